@@ -1,0 +1,74 @@
+//! The `entydig` command, as a library so that other packages can ship it.
+
+mod add;
+mod check;
+mod common;
+mod eval;
+mod lookup;
+mod setup;
+mod tag;
+mod train;
+mod ukb;
+
+use std::ffi::OsString;
+use std::io;
+
+use clap::{Parser, Subcommand};
+
+/// Tells which sense of a word is meant.
+#[derive(Parser)]
+#[command(name = "entydig", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Tag(tag::Args),
+    Lookup(lookup::Args),
+    Setup(setup::Args),
+    Add(add::Args),
+    Eval(eval::Args),
+    #[command(subcommand)]
+    Train(train::Command),
+    Check(check::Args),
+    Ukb(ukb::Args),
+}
+
+/// Runs a command line, the program's name first, and returns the exit status.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return error.exit_code() as u8;
+        }
+    };
+    let result = match cli.command {
+        Command::Tag(args) => args.run(),
+        Command::Lookup(args) => args.run(),
+        Command::Setup(args) => args.run(),
+        Command::Add(args) => args.run(),
+        Command::Eval(args) => args.run(),
+        Command::Train(command) => command.run(),
+        Command::Check(args) => args.run(),
+        Command::Ukb(args) => args.run(),
+    };
+    match result {
+        Err(error) if !is_closed_pipe(&error) => {
+            common::say(format_args!("error: {error:#}"));
+            1
+        }
+        _ => 0,
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no fault.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref() {
+        Some(entydig::Error::Io { file, cause }) if file == "output" => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

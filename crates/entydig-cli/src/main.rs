@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    entydig_cli::run(std::env::args_os()).into()
+}

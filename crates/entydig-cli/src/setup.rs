@@ -1,0 +1,61 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use entydig::model::home;
+use entydig_sv::setup::Sources;
+use indicatif::{HumanBytes, HumanCount};
+
+use crate::common::{progress, say};
+
+/// Build the full model: all of SALDO, its morphology and word vectors
+#[derive(clap::Args)]
+#[command(
+    after_help = "The model is stored in $ENTYDIG_HOME, or else in the platform's data folder.
+
+Examples:
+  entydig setup
+  entydig setup --from ~/saldo --vectors ~/sv_core_news_lg-3.8.0.tar.gz"
+)]
+pub struct Args {
+    /// A folder with saldo.xml and saldom.xml, compressed or not
+    #[arg(long, value_name = "DIR")]
+    from: Option<PathBuf>,
+    /// Word vectors: a spaCy package, or word2vec's binary or text format
+    #[arg(long, value_name = "PATH")]
+    vectors: Option<PathBuf>,
+    /// Build the model without word vectors
+    #[arg(long, conflicts_with = "vectors")]
+    no_vectors: bool,
+    /// Download the files from under this address, not from the official ones
+    #[arg(long, value_name = "URL", env = "ENTYDIG_MIRROR")]
+    mirror: Option<String>,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let mut sources = Sources::default();
+        (sources.from, sources.vectors) = (self.from, self.vectors);
+        (sources.without_vectors, sources.mirror) = (self.no_vectors, self.mirror);
+        let bar = progress();
+        bar.enable_steady_tick(Duration::from_millis(200));
+        let built = sources.build(&|task, done, total| {
+            bar.set_message(match (done, total) {
+                (0, _) => task.to_owned(),
+                (_, None) => format!("{task}: {}", HumanBytes(done)),
+                (_, Some(total)) => {
+                    format!("{task}: {} of {}", HumanBytes(done), HumanBytes(total))
+                }
+            });
+        })?;
+        let path = home::save(&built.model)?;
+        bar.finish_and_clear();
+        let (name, senses) =
+            (&built.model.name, HumanCount(built.model.lexicon().senses().len() as u64));
+        say(format_args!("The model {name}, with {senses} senses, is at {}.", path.display()));
+        if let Some(why) = built.missing_vectors {
+            say(format_args!("It has no word vectors, and is less accurate for it. {why}"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+mod tagger;
+mod weights;
+
+/// Train what a method needs
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Tagger(tagger::Args),
+    Weights(weights::Args),
+}
+
+impl Command {
+    pub fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Tagger(args) => args.run(),
+            Self::Weights(args) => args.run(),
+        }
+    }
+}

@@ -1,0 +1,35 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use entydig::formats::treebank;
+use entydig::text::train_pos_tagger;
+
+use crate::common::{ModelChoice, open};
+
+/// Train a part-of-speech tagger for a model's lexicon
+#[derive(clap::Args)]
+pub struct Args {
+    /// Treebanks in CoNLL-U, with UD's or Eukalyptus's tags. Name one twice to give it more weight
+    #[arg(required = true)]
+    treebanks: Vec<PathBuf>,
+    /// The file to write the weights to
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Passes over the treebanks
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    passes: usize,
+    #[command(flatten)]
+    model: ModelChoice,
+}
+
+impl Args {
+    pub fn run(self) -> Result<()> {
+        let mut sentences = Vec::new();
+        for path in &self.treebanks {
+            sentences.extend(treebank::read(open(path)?)?);
+        }
+        ensure!(!sentences.is_empty(), "the treebanks have no sentences");
+        Ok(train_pos_tagger(&self.model.load()?.morphology, &sentences, self.passes)
+            .save(&self.output)?)
+    }
+}

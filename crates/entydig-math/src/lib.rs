@@ -1,0 +1,17 @@
+//! Dense linear algebra and SIMD kernels for entydig.
+//!
+//! The generic code behind these few functions is slow to compile, so it is instantiated here
+//! once rather than in the engine. Matrices are row-major slices.
+
+pub mod dense;
+pub mod simd;
+
+/// Turns log scores into probabilities, in place. If no score is finite, all are equally likely.
+pub fn softmax(scores: &mut [f32]) {
+    let best = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+    for score in scores.iter_mut() {
+        *score = if best.is_finite() { (*score - best).exp() } else { 1.0 };
+    }
+    let total: f32 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+}

@@ -1,0 +1,148 @@
+//! JSON Lines.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::json::{push_string, write_senses, write_tokens};
+use super::{Fault, Labels, Record, Tagged};
+use crate::io::Piece;
+use crate::lexicon::Pos;
+use crate::text::Given;
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with the field `text`")]
+struct Line<'a> {
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+    start: Option<Offset>,
+    end: Option<Offset>,
+    lemma: Option<String>,
+    pos: Option<String>,
+    id: Option<Value>,
+    #[serde(borrow)]
+    sense: Option<&'a RawValue>,
+    pinned: Option<Vec<Pinned>>,
+}
+
+#[derive(Deserialize)]
+struct Pinned {
+    start: Offset,
+    end: Offset,
+    sense: String,
+}
+
+/// In code points. Data frames write `7` as `7.0` in a column with gaps.
+#[derive(Clone, Copy, Deserialize)]
+struct Offset(f64);
+
+fn byte_range(text: &str, start: Offset, end: Offset) -> Result<Range<usize>, String> {
+    let byte = |Offset(point)| {
+        let mut bounds = text.char_indices().map(|c| c.0).chain([text.len()]);
+        bounds.nth(point as usize).filter(|_| point >= 0.0 && point.fract() == 0.0)
+    };
+    let range = byte(start).zip(byte(end)).map(|(start, end)| start..end);
+    range.filter(|range| !range.is_empty()).ok_or_else(|| {
+        let (start, end, length) = (start.0, end.0, text.chars().count());
+        format!("start {start} and end {end} mark no word in a text of {length} code points")
+    })
+}
+
+pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fault> {
+    let source = source.trim_ascii();
+    if source.is_empty() {
+        return Ok(());
+    }
+    if !source.starts_with('{') {
+        return Err("expected a JSON object with the field `text`, one on each line".into());
+    }
+    let line: Line = serde_json::from_str(source)
+        .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
+    let mut kept = Vec::new();
+    for pinned in line.pinned.iter().flatten() {
+        let given = Given { senses: Some(&pinned.sense), ..Given::default() };
+        kept.push((byte_range(&line.text, pinned.start, pinned.end)?, given));
+    }
+    match (line.start, line.end) {
+        (Some(start), Some(end)) => {
+            let (lemma, pos) = (line.lemma.as_deref(), line.pos.as_deref().and_then(Pos::parse));
+            let given = Given { lemma, pos, senses: None, target: true };
+            kept.push((byte_range(&line.text, start, end)?, given));
+        }
+        (None, None) => {}
+        _ => return Err("a target needs both `start` and `end`".into()),
+    }
+    kept.sort_by_key(|word| word.0.start);
+    if kept.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+        return Err("a pinned word overlaps the target or another pinned word".into());
+    }
+    record.passage.read_with(&line.text, kept);
+    match line.id {
+        Some(Value::String(id)) => record.id = id,
+        Some(id) => record.id = id.to_string(),
+        None => {}
+    }
+    if let (Labels::Gold, Some(sense)) = (labels, line.sense) {
+        let target = record.passage.targets().next().ok_or("`sense` needs `start` and `end`")?;
+        let senses = serde_json::from_str(sense.get())
+            .or_else(|_| serde_json::from_str(sense.get()).map(|one| vec![one]))
+            .map_err(|_| "`sense` must be a sense id or a list of them")?;
+        record.gold.push((target, senses));
+    }
+    Ok(())
+}
+
+/// Writes the source's own fields, less what an earlier run added, and then the result.
+pub fn annotate(tagged: &Tagged, out: &mut Piece) {
+    let Some(fields) = tagged.source.trim_ascii().strip_suffix('}') else { return };
+    let has_target = tagged.passage.targets().next().is_some();
+    let added: &[&str] = if has_target { &["senses", "because"] } else { &["tokens"] };
+    let is_added = |name: &str| name == "entydig" || added.contains(&name);
+    let may_repeat = fields.split('"').any(is_added);
+    match may_repeat.then(|| serde_json::from_str::<IndexMap<String, &RawValue>>(tagged.source)) {
+        Some(Ok(mut fields)) => {
+            fields.retain(|name, _| !is_added(name));
+            serde_json::to_writer(&mut out.bytes, &fields).expect("writing to memory cannot fail");
+            out.bytes.pop();
+        }
+        _ => out.push(fields),
+    }
+    finish(tagged, out);
+}
+
+pub fn write(tagged: &Tagged, out: &mut Piece) {
+    out.push("{");
+    if !tagged.id.is_empty() {
+        out.push("\"id\":");
+        push_string(tagged.id, &mut out.bytes);
+        out.push(",");
+    }
+    out.push("\"text\":");
+    push_string(tagged.passage.text(), &mut out.bytes);
+    finish(tagged, out);
+}
+
+fn finish(tagged: &Tagged, out: &mut Piece) {
+    let Tagged { passage, model, method, .. } = tagged;
+    out.push(",");
+    let mut targets = passage.targets();
+    match (targets.next(), targets.next()) {
+        (Some(target), None) if tagged.source.trim_ascii().starts_with('{') => {
+            write_senses(tagged.token(target), &mut out.bytes);
+        }
+        _ => {
+            let ranked = tagged.ranked();
+            let tokens = passage.tokens(model.lexicon()).filter(|token| ranked(token.index));
+            write_tokens(passage.text(), tokens, &mut out.bytes);
+        }
+    }
+    out.push(",\"entydig\":{\"model\":");
+    push_string(&model.name, &mut out.bytes);
+    out.push(",\"method\":");
+    push_string(method, &mut out.bytes);
+    out.push("}}\n");
+}

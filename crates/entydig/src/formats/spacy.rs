@@ -1,0 +1,86 @@
+//! The floret vectors of a spaCy package.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::word2vec::MAX_DIMENSIONS;
+use crate::io::Input;
+use crate::vectors::{Embeddings, Floret, Keys};
+use crate::{Error, Result};
+
+const TABLE: &str = "vectors";
+const SETTINGS: &str = "vectors.cfg";
+
+#[derive(Deserialize)]
+struct Settings {
+    minn: usize,
+    maxn: usize,
+    hash_count: usize,
+    hash_seed: u32,
+    bow: String,
+    eow: String,
+}
+
+/// Reads a package from its folder, or a folder above that, or its `.tar.gz`.
+pub fn read(path: &Path) -> Result<Embeddings> {
+    let failed = |cause| Error::io(path.display(), cause);
+    let (mut settings, mut table) = (None, None);
+    if !path.is_dir() {
+        for entry in tar::Archive::new(Input::binary(path)?.reader).entries().map_err(failed)? {
+            let entry = entry.map_err(failed)?;
+            let name = entry.path().map_err(failed)?.into_owned();
+            if name.ends_with(Path::new("vocab").join(SETTINGS)) {
+                settings = Some(serde_json::from_reader(entry));
+            } else if name.ends_with(Path::new("vocab").join(TABLE)) {
+                table = Some(read_numpy(entry).map_err(failed)?);
+            }
+        }
+    } else if let Some(vocab) = find_vocab(path, 7) {
+        settings = Some(serde_json::from_reader(Input::binary(&vocab.join(SETTINGS))?.reader));
+        table = Some(read_numpy(Input::binary(&vocab.join(TABLE))?.reader).map_err(failed)?);
+    }
+    let invalid = |problem| Error::invalid(format!("{}: {problem}", path.display()));
+    let (settings, (dimensions, values)) =
+        settings.zip(table).ok_or_else(|| invalid("found no vocab/vectors of a spaCy package"))?;
+    let Settings { minn, maxn, hash_count, hash_seed, bow, eow } = settings
+        .map_err(|_| invalid("these are not floret vectors; export them in word2vec's format"))?;
+    let (shortest, longest, hashes, seed) = (minn, maxn, hash_count, hash_seed.into());
+    let floret = Floret { shortest, longest, hashes, seed, start: bow, end: eow };
+    Ok(Embeddings { dimensions, values, keys: Keys::Floret(floret) })
+}
+
+fn find_vocab(folder: &Path, depth: usize) -> Option<PathBuf> {
+    if folder.join(SETTINGS).is_file() {
+        return Some(folder.to_owned());
+    }
+    let mut inside: Vec<_> = folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
+    inside.sort();
+    inside.iter().find_map(|path| find_vocab(path, depth.checked_sub(1)?))
+}
+
+/// Reads a NumPy matrix of 32-bit floats, and returns its width and values.
+fn read_numpy(mut reader: impl Read) -> io::Result<(usize, Vec<f32>)> {
+    let mut start = [0; 10];
+    reader.read_exact(&mut start)?;
+    let mut header = vec![0; u16::from_le_bytes([start[8], start[9]]).into()];
+    reader.read_exact(&mut header)?;
+    let header = String::from_utf8_lossy(&header).replace(' ', "");
+    let shape = || {
+        let (rows, width) = header.split_once("'shape':(")?.1.split_once(')')?.0.split_once(',')?;
+        Some((rows.parse::<usize>().ok()?, width.parse().ok()?))
+    };
+    let is_plain = header.contains("'<f4'") && header.contains("'fortran_order':False");
+    let Some((rows @ 1.., width @ 1..=MAX_DIMENSIONS)) =
+        shape().filter(|_| start.starts_with(b"\x93NUMPY\x01") && is_plain)
+    else {
+        return Err(io::Error::other("vocab/vectors is not a NumPy matrix of 32-bit floats"));
+    };
+    let (mut values, mut row) = (Vec::new(), vec![0; 4 * width]);
+    for _ in 0..rows {
+        reader.read_exact(&mut row).map_err(|_| io::Error::other("vocab/vectors is truncated"))?;
+        values.extend(row.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)));
+    }
+    Ok((width, values))
+}

@@ -1,0 +1,97 @@
+//! UKB's graph and dictionary files.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Settings;
+use crate::graph::{Edge, Graph, Weighted};
+use crate::io::Input;
+use crate::{Error, Result};
+
+pub(super) fn weight(text: &str) -> Option<f32> {
+    text.parse().ok().filter(|weight: &f32| weight.is_finite() && *weight >= 0.0)
+}
+
+/// Reads a graph in UKB's text format. `node` numbers a concept, or says to skip its edge.
+pub fn read_relations(
+    input: Input,
+    mut node: impl FnMut(&str) -> Option<u32>,
+) -> Result<Vec<Edge>> {
+    let mut edges = Vec::new();
+    input.rows(|row| {
+        if row.trim_start().starts_with('#') {
+            return Ok(());
+        }
+        let field = |name| row.split_ascii_whitespace().find_map(|field| field.strip_prefix(name));
+        let (from, to) = field("u:")
+            .zip(field("v:"))
+            .ok_or("expected `u:ID v:ID`; give the graph as text, not as compile_kb's binary")?;
+        let weight =
+            field("w:").map_or(Some(1.0), weight).ok_or("w: must be a number, 0 or more")?;
+        let directed = field("d:").is_some_and(|flag| flag != "0");
+        edges.extend(node(from).zip(node(to)).map(|(from, to)| Edge {
+            from,
+            to,
+            weight,
+            directed,
+        }));
+        Ok(())
+    })?;
+    Ok(edges)
+}
+
+/// A graph and a dictionary.
+pub struct Knowledge {
+    pub(super) graph: Arc<Graph>,
+    names: IndexSet<String, FxBuildHasher>,
+    dictionary: FxHashMap<String, Vec<Weighted>>,
+}
+
+impl Knowledge {
+    pub fn read(graph: Input, dictionary: Input, settings: Settings) -> Result<Self> {
+        let (mut names, file) = (IndexSet::<_, FxBuildHasher>::default(), graph.name.clone());
+        let mut edges = read_relations(graph, |name| {
+            Some(names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0)
+                as u32)
+        })?;
+        if edges.is_empty() {
+            return Err(Error::invalid(format!("{file} has no relations")));
+        }
+        edges.iter_mut().filter(|_| !settings.edge_weights).for_each(|edge| edge.weight = 1.0);
+
+        let mut words = FxHashMap::<String, Vec<Weighted>>::default();
+        dictionary.rows(|row| {
+            let mut fields = row.split_ascii_whitespace();
+            let concepts = words.entry(fields.next().unwrap_or_default().to_owned()).or_default();
+            for field in fields {
+                let counted = field.rsplit_once(':').and_then(|(name, n)| Some((name, weight(n)?)));
+                let (name, count) =
+                    counted.filter(|_| !names.contains(field)).unwrap_or((field, 0.0));
+                let weight = settings.smoothing.map_or(1.0, |smoothing| count + smoothing);
+                let node = names.get_index_of(name).map(|node| node as u32);
+                let new = node.filter(|&node| concepts.iter().all(|known| known.node != node));
+                concepts.extend(new.map(|node| Weighted { node, weight }));
+            }
+            Ok(())
+        })?;
+        let graph = Arc::new(Graph::new(names.len(), edges, settings.damping));
+        Ok(Self { graph, names, dictionary: words })
+    }
+
+    pub(super) fn node(&self, name: &str) -> Option<u32> {
+        self.names.get_index_of(name).map(|node| node as u32)
+    }
+
+    pub(super) fn name(&self, node: u32) -> &str {
+        &self.names[node as usize]
+    }
+
+    /// A word's concepts. With a tag, only those whose ids end in it, as `00001740-n` does.
+    pub(super) fn concepts(&self, word: &str, pos: &str) -> impl Iterator<Item = Weighted> {
+        let has_tag = move |node| self.name(node).rsplit_once('-').is_some_and(|id| id.1 == pos);
+        let concepts = self.dictionary.get(word).into_iter().flatten().copied();
+        concepts.filter(move |concept| pos.is_empty() || has_tag(concept.node))
+    }
+}

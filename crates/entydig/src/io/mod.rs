@@ -1,0 +1,9 @@
+//! Reading, writing and streaming, whatever the format.
+
+mod input;
+mod output;
+mod stream;
+
+pub use input::{Input, extension, without_compression};
+pub use output::AtomicFile;
+pub use stream::{Chunk, Chunks, Cut, MAX_RECORD, Piece, cut, in_order};

@@ -1,0 +1,111 @@
+//! The methods, each as an ensemble of scorers with its context window.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::score::{
+    Decay, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch, Random, Scorer,
+    Window,
+};
+use crate::{Error, Model, Result};
+
+/// PageRank costs several times the rest of `auto`, and changes little where that is sure.
+const PAGERANK_BELOW: f32 = 0.7;
+/// As in the benchmark paper.
+const PAPER_WINDOW: Window = Window { width: 10, decay: Decay::None };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// Priors, profiles, word vectors and PageRank, combined.
+    Auto,
+    First,
+    Random,
+    /// Personalized PageRank on all relations.
+    Ppr,
+    /// The same on the tree of primary descriptors.
+    PprTree,
+}
+
+/// Settings for tagging.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Tokens of context to each side, if not the method's own number.
+    pub window: Option<usize>,
+    /// For the method `random`.
+    pub seed: u64,
+    /// A word whose best sense is less probable than this gets none.
+    pub threshold: f32,
+    /// Whether to find the words that decided each choice.
+    pub explain: bool,
+}
+
+impl Method {
+    pub const ALL: &[(Self, &str)] = &[
+        (Self::Auto, "auto"),
+        (Self::First, "first"),
+        (Self::Random, "random"),
+        (Self::Ppr, "ppr"),
+        (Self::PprTree, "ppr-tree"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+    }
+
+    /// The method's scorers and window, or an error that says what the model lacks.
+    pub fn ensemble(self, model: &Model, options: &Options) -> Result<(Ensemble, Window)> {
+        let lacks = |data, command| model.lacks(&format!("the method {self}"), data, command);
+        let (ensemble, window) = match self {
+            Self::Auto => {
+                (Ensemble::weighted(auto_stages(model), &model.weights), ProfileIndex::WINDOW)
+            }
+            Self::First => (Ensemble::of(FirstSense), Window { width: 0, ..PAPER_WINDOW }),
+            Self::Random => (Ensemble::of(Random { seed: options.seed }), PAPER_WINDOW),
+            Self::Ppr | Self::PprTree => {
+                let graph = if self == Self::Ppr { &model.graph } else { &model.tree };
+                let graph = graph.clone().ok_or_else(|| lacks("the graph", "entydig setup"))?;
+                (Ensemble::of(PageRank::new(model.morphology.clone(), graph)), PAPER_WINDOW)
+            }
+        };
+        Ok((ensemble, Window { width: options.window.unwrap_or(window.width), ..window }))
+    }
+}
+
+/// The scorers of `auto`, with the threshold of each stage.
+fn auto_stages(model: &Model) -> Vec<(Vec<Box<dyn Scorer>>, f32)> {
+    let Model { morphology, index, graph, vectors, .. } = model.clone();
+    let prior =
+        Prior { morphology: morphology.clone(), index: index.clone(), graph: graph.clone() };
+    let first: Vec<Box<dyn Scorer>> =
+        vec![Box::new(prior), Box::new(ProfileMatch::new(index, vectors))];
+    let mut stages = vec![(first, f32::INFINITY)];
+    if let Some(graph) = graph {
+        stages.push((vec![Box::new(PageRank::new(morphology, graph))], PAGERANK_BELOW));
+    }
+    stages
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        choose("method", name, Self::ALL)
+    }
+}
+
+/// The entry with this name, or an error that lists the names.
+pub(crate) fn choose<T: Copy>(what: &str, name: &str, entries: &[(T, &str)]) -> Result<T> {
+    let found = entries.iter().find(|entry| entry.1.eq_ignore_ascii_case(name.trim()));
+    found.map(|entry| entry.0).ok_or_else(|| {
+        let names = Vec::from_iter(entries.iter().map(|entry| entry.1)).join(", ");
+        Error::invalid(format!("there is no {what} {name:?}; choose among {names}"))
+    })
+}

@@ -1,0 +1,47 @@
+//! The folder where models are kept.
+
+use std::path::{Path, PathBuf};
+
+use super::Model;
+use crate::{Error, Result};
+
+/// `$ENTYDIG_HOME`, or `entydig` in the platform's data folder.
+pub fn folder() -> Result<PathBuf> {
+    let chosen = std::env::var_os("ENTYDIG_HOME").filter(|path| !path.is_empty());
+    (chosen.map(PathBuf::from))
+        .or_else(|| Some(dirs::data_dir()?.join("entydig")))
+        .ok_or_else(|| Error::invalid("no data folder is known; set ENTYDIG_HOME"))
+}
+
+/// Where the model with this name is kept.
+pub fn path(name: &str) -> Result<PathBuf> {
+    let allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+    if name.is_empty() || name == "embedded" || !name.chars().all(allowed) {
+        return Err(Error::invalid(format!(
+            "{name:?} cannot name a stored model: use letters, digits, - and _, and not \"embedded\""
+        )));
+    }
+    Ok(folder()?.join(format!("{name}.model")))
+}
+
+/// Opens a model by its name, or by a path that ends in `.model`.
+pub fn open(name: &str) -> Result<Model> {
+    if name.ends_with(".model") {
+        return Model::open(Path::new(name));
+    }
+    let path = path(name)?;
+    if !path.exists() {
+        let path = path.display();
+        let advice = if name == "full" { "; run `entydig setup`" } else { "" };
+        return Err(Error::invalid(format!("there is no model {name} at {path}{advice}")));
+    }
+    Model::open(&path)
+}
+
+/// Stores a model under its name, and returns its path.
+pub fn save(model: &Model) -> Result<PathBuf> {
+    let (folder, path) = (folder()?, path(&model.name)?);
+    std::fs::create_dir_all(&folder).map_err(|cause| Error::io(folder.display(), cause))?;
+    model.to_archive().save(&path)?;
+    Ok(path)
+}

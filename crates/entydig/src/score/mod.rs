@@ -1,0 +1,48 @@
+//! Ranking a word's senses, given weighted context words.
+//!
+//! A [`Scorer`] gives evidence for each candidate of an [`Instance`]. An [`Ensemble`] weighs the
+//! evidence of its scorers into probabilities. Every method is an ensemble.
+
+mod baseline;
+mod ensemble;
+mod fit;
+mod instance;
+mod pagerank;
+mod profile;
+
+pub use baseline::{FirstSense, Random};
+pub use ensemble::{Ensemble, Stage, Weights};
+pub use fit::{Choice, fit_weights};
+pub use instance::{Batch, Decay, Instance, Neighbour, Window};
+pub use pagerank::PageRank;
+pub use profile::{Prior, ProfileIndex, ProfileMatch};
+
+/// A source of evidence. Each thread has its own, so it may keep buffers and caches.
+pub trait Scorer: Send + Sync {
+    /// The names of the kinds of evidence that it gives.
+    fn columns(&self) -> &'static [&'static str];
+
+    /// Fills in evidence for each candidate; higher is likelier, on a scale like log odds.
+    fn score(&mut self, instance: &Instance, evidence: &mut Evidence);
+
+    /// Shows the instances that [`Scorer::score`] gets next, for work that is cheaper in bulk.
+    fn prepare(&mut self, _instances: &mut dyn Iterator<Item = Instance>) -> crate::Result<()> {
+        Ok(())
+    }
+
+    /// A scorer for another thread, sharing this one's data.
+    fn fork(&self) -> Box<dyn Scorer>;
+}
+
+/// One scorer's columns in a table with a row for each candidate. It starts at zero.
+pub struct Evidence<'a> {
+    values: &'a mut [f32],
+    stride: usize,
+}
+
+impl Evidence<'_> {
+    #[inline]
+    pub fn at(&mut self, candidate: usize, column: usize) -> &mut f32 {
+        &mut self.values[candidate * self.stride + column]
+    }
+}

@@ -1,0 +1,108 @@
+//! Evidence from sense profiles.
+
+mod features;
+mod index;
+
+use std::sync::Arc;
+
+use entydig_math::simd::{dot_i8, normalise};
+
+use features::{FEATURES, Meanings};
+pub use index::ProfileIndex;
+
+use super::{Evidence, Instance, Scorer};
+use crate::graph::Graph;
+use crate::text::Morphology;
+use crate::vectors::WordVectors;
+
+/// What speaks for a sense before its context is seen.
+#[derive(Clone)]
+pub struct Prior {
+    pub morphology: Arc<Morphology>,
+    pub index: Arc<ProfileIndex>,
+    pub graph: Option<Arc<Graph>>,
+}
+
+impl Scorer for Prior {
+    fn columns(&self) -> &'static [&'static str] {
+        &["share", "first", "lemma", "inflection", "degree"]
+    }
+
+    fn score(&mut self, instance: &Instance, evidence: &mut Evidence) {
+        for (row, candidate) in instance.candidates().iter().enumerate() {
+            let node = self.morphology.lexicon.concept(candidate.sense);
+            *evidence.at(row, 0) = self.index.log_share(candidate.lemma, candidate.rank);
+            *evidence.at(row, 1) = f32::from(candidate.rank == 0);
+            *evidence.at(row, 2) = candidate.lemma_prior;
+            *evidence.at(row, 3) = f32::from(candidate.fits);
+            *evidence.at(row, 4) = self.graph.as_ref().map_or(0.0, |g| g.degree(node).ln_1p());
+        }
+    }
+
+    fn fork(&self) -> Box<dyn Scorer> {
+        Box::new(self.clone())
+    }
+}
+
+/// How like the context is to each sense's cues, examples and neighbours in the graph: in its
+/// words, and in its word vectors if the model has them.
+#[derive(Clone)]
+pub struct ProfileMatch {
+    index: Arc<ProfileIndex>,
+    meanings: Meanings,
+    features: Vec<(u32, f32)>,
+    topic: Vec<f32>,
+}
+
+impl ProfileMatch {
+    pub fn new(index: Arc<ProfileIndex>, vectors: Option<WordVectors>) -> Self {
+        let meanings = Meanings { rarity: index.rarity.clone(), vectors };
+        Self { index, meanings, features: Vec::new(), topic: Vec::new() }
+    }
+}
+
+impl Scorer for ProfileMatch {
+    fn columns(&self) -> &'static [&'static str] {
+        &[
+            "cues",
+            "words",
+            "form",
+            "adjacent",
+            "nearby",
+            "syntax",
+            "cue_vector",
+            "example_vector",
+            "graph_vector",
+        ]
+    }
+
+    fn score(&mut self, instance: &Instance, evidence: &mut Evidence) {
+        let candidates = instance.candidates();
+        self.meanings.describe(instance, &mut self.features, &mut self.topic);
+        let mut first_row = 0;
+        for same in candidates.chunk_by(|a, b| a.lemma == b.lemma) {
+            let entries = self.index.entries.get(same[0].lemma.index());
+            for &(feature, weight) in &self.features {
+                let from = entries.partition_point(|entry| entry.feature < feature);
+                for entry in entries[from..].iter().take_while(|entry| entry.feature == feature) {
+                    if let Some(row) = same.iter().position(|c| c.rank == entry.rank) {
+                        *evidence.at(first_row + row, entry.column.into()) +=
+                            weight * entry.strength();
+                    }
+                }
+            }
+            first_row += same.len();
+        }
+        if normalise(&mut self.topic) > 0.0 {
+            for (row, candidate) in candidates.iter().enumerate() {
+                for (column, (scale, vector)) in self.index.vectors(candidate.sense).enumerate() {
+                    *evidence.at(row, FEATURES + column) = scale * dot_i8(&self.topic, vector);
+                }
+            }
+        }
+    }
+
+    fn fork(&self) -> Box<dyn Scorer> {
+        Box::new(self.clone())
+    }
+}

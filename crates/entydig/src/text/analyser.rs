@@ -1,0 +1,254 @@
+//! From tokens to candidate senses.
+
+use std::sync::Arc;
+
+use super::multiword;
+use super::passage::{Candidate, Passage, Token};
+use super::word::{Analysis, Morphology, Word};
+use crate::lexicon::{LemmaId, Lexicon, Pos, SenseId};
+use crate::store::key;
+
+/// Forms per thread. Each has one slot, so memory is bounded and frequent forms stay.
+const CACHE: usize = 1 << 16;
+/// Lemmas this much less likely than a form's best, in log odds, are not candidates.
+const LEMMA_MARGIN: f32 = 4.0;
+
+/// One thread's text analysis.
+pub struct Analyser {
+    morphology: Arc<Morphology>,
+    cache: Vec<Option<Arc<Word>>>,
+}
+
+impl Analyser {
+    pub fn new(morphology: Arc<Morphology>) -> Self {
+        Self { morphology, cache: vec![None; CACHE] }
+    }
+
+    pub fn word(&mut self, form: &str) -> Arc<Word> {
+        let exact = key(form);
+        match &mut self.cache[exact as usize % CACHE] {
+            Some(word) if word.exact == exact => word.clone(),
+            _ if form.len() > 100 => Arc::new(self.morphology.word(form)),
+            slot => slot.insert(Arc::new(self.morphology.word(form))).clone(),
+        }
+    }
+
+    /// Gives each token its part of speech, lemma and candidate senses, all equally likely.
+    pub fn analyse(&mut self, passage: &mut Passage) {
+        let length = passage.len();
+        passage.tokens.truncate(length);
+        passage.words.clear();
+        passage.candidates.clear();
+        passage.reasons.clear();
+        for index in 0..length {
+            let word = self.word(passage.form(index));
+            let token = &mut passage.tokens[index];
+            let unlisted = if word.is_punctuation { Pos::Punctuation } else { Pos::Other };
+            token.pos =
+                token.given_pos.or(word.analyses.first().map(|a| a.pos)).unwrap_or(unlisted);
+            token.multiword = None;
+            passage.words.push(word);
+        }
+        let Morphology { lexicon, pos_tagger, .. } = &*self.morphology;
+        for number in 0..passage.sentence_count() {
+            let sentence = passage.sentence(number);
+            if let Some(tagger) = pos_tagger {
+                tagger.tag(passage, sentence.clone());
+            }
+            multiword::mark(lexicon, passage, sentence);
+        }
+        let mut found = std::mem::take(&mut passage.candidates);
+        for index in 0..length {
+            passage.tokens[index] = with_candidates(lexicon, passage, index, &mut found);
+        }
+        passage.candidates = found;
+        (0..length).for_each(|index| self.add_modifiers(passage, index));
+    }
+
+    /// Makes the earlier parts of a compound tokens of their own: they are its best context.
+    fn add_modifiers(&mut self, passage: &mut Passage, index: usize) {
+        let (host, first) = (passage.tokens[index], passage.tokens.len());
+        let analysis = host.analysis.map(usize::from);
+        if let Some(at) =
+            analysis.filter(|&at| !passage.word(index).analyses[at].modifiers.is_empty())
+        {
+            let compound = passage.words[index].clone();
+            for modifier in &compound.analyses[at].modifiers {
+                passage.words.push(self.word(&modifier.spelling));
+                let lexicon = &self.morphology.lexicon;
+                let (start, mut pos) = (passage.candidates.len(), Pos::ProperNoun);
+                if let Some(lemgram) = modifier.lemgram {
+                    let lemma = lexicon.lemma_of(lemgram);
+                    pos = lexicon.pos(lemma);
+                    passage.candidates.extend(candidates_of(lexicon, lemma));
+                }
+                let candidates = (start..passage.candidates.len()).into();
+                share_evenly(&mut passage.candidates[start..]);
+                passage.tokens.push(Token { span: host.span, pos, candidates, ..Token::default() });
+            }
+        }
+        passage.tokens[index].modifiers = (first..passage.tokens.len()).into();
+    }
+}
+
+fn share_evenly(candidates: &mut [Candidate]) {
+    let p = (candidates.len() as f32).recip();
+    candidates.iter_mut().for_each(|candidate| candidate.p = p);
+}
+
+fn candidates_of(lexicon: &Lexicon, lemma: LemmaId) -> impl Iterator<Item = Candidate> {
+    lexicon.senses_of(lemma).iter().zip(0..).map(move |(&sense, rank)| Candidate {
+        sense,
+        lemma,
+        p: 0.0,
+        lemma_prior: 0.0,
+        rank,
+        fits: true,
+        analysis: None,
+    })
+}
+
+/// Appends the token's candidates to `found`, and returns the token with its analysis chosen.
+fn with_candidates(
+    lexicon: &Lexicon,
+    passage: &Passage,
+    index: usize,
+    found: &mut Vec<Candidate>,
+) -> Token {
+    let (mut token, word, start) = (passage.tokens[index], passage.word(index), found.len());
+    let given_lemma = passage.given(token.given_lemma);
+    let choice = Choice { lexicon, word, pos: token.pos };
+    // A partial lexicon's only reading of a form is as likely to be the wrong word as the right one.
+    let insists = token.target || (lexicon.complete && token.given_pos.is_some());
+    let _ = given_lemma.is_some_and(|lemma| choice.add_given(lemma, false, found))
+        || given_lemma.is_some_and(|lemma| insists && choice.add_given(lemma, true, found))
+        || (given_lemma.is_some() && !lexicon.complete && !insists)
+        || choice.add_listed(found)
+        || choice.add_mistagged(insists, found);
+    token.analysis = found.get(start).and_then(|first| first.analysis);
+
+    if let Some(names) = passage.given(token.given_senses) {
+        let own = found.split_off(start);
+        for sense in names.split('|').filter_map(|name| lexicon.sense(name)) {
+            if !found[start..].iter().any(|known| known.sense == sense) {
+                found.extend(given_sense(lexicon, sense, &own));
+            }
+        }
+        found[start..].sort_by_key(|candidate| candidate.rank);
+        if found.len() == start {
+            found.extend(own);
+        }
+    } else if let Some(unit) = token.multiword {
+        found.truncate(start);
+        if unit.first as usize != index {
+            token.candidates = passage.tokens[unit.first as usize].candidates;
+            return token;
+        }
+        found.extend(candidates_of(lexicon, lexicon.lemma_of(unit.lemgram)));
+    }
+    share_evenly(&mut found[start..]);
+    token.candidates = (start..found.len()).into();
+    token
+}
+
+/// A sense that the input names, as the token's own candidate if it is one.
+fn given_sense(lexicon: &Lexicon, sense: SenseId, own: &[Candidate]) -> Option<Candidate> {
+    let listed = candidates_of(lexicon, *lexicon.lemmas_of(sense).first()?);
+    let candidate = own.iter().copied().chain(listed).find(|candidate| candidate.sense == sense)?;
+    Some(Candidate { lemma_prior: 0.0, ..candidate })
+}
+
+/// Choosing among a word's analyses, given its part of speech. Each method tells if it added any.
+struct Choice<'a> {
+    lexicon: &'a Lexicon,
+    word: &'a Word,
+    pos: Pos,
+}
+
+impl Choice<'_> {
+    /// All senses of a given lemma, listed under the token's category or, if `any`, under another.
+    fn add_given(&self, spelling: &str, any: bool, found: &mut Vec<Candidate>) -> bool {
+        let Self { lexicon, word, pos } = *self;
+        let lemma = if any {
+            let spelled = lexicon.lemmas_spelled(spelling);
+            let inflected = word.analyses.iter().map(|a| a.lemma).find(|l| spelled.contains(l));
+            // Treebanks cite a participle by its own form, which may be some other word too.
+            let cited = |a: &Analysis| *a.citation == *spelling && self.suits(a, a.pos);
+            let listed = word.analyses.iter().any(|a| pos.listed_as().contains(&a.pos) && cited(a));
+            inflected.or(spelled.first().copied()).filter(|_| !listed)
+        } else {
+            let near = if lexicon.complete { pos.listed_as() } else { partial(pos) };
+            near.iter().find_map(|&listed| lexicon.lemma(spelling, listed))
+        };
+        let Some(lemma) = lemma else { return false };
+        let analyses = || word.analyses.iter().zip(0..).filter(|(a, _)| a.lemma == lemma);
+        found.extend(candidates_of(lexicon, lemma).map(|candidate| {
+            let has = |a: &Analysis| lexicon.lemgram_senses(a.lemgram).contains(&candidate.sense);
+            let analysis = analyses().find(|(a, _)| has(a)).map(|(_, at)| at);
+            Candidate { analysis, fits: analysis.is_some() || analyses().count() == 0, ..candidate }
+        }));
+        true
+    }
+
+    fn suits(&self, analysis: &Analysis, listed: Pos) -> bool {
+        analysis.pos == listed
+            && match (self.pos, listed) {
+                (Pos::Adjective, Pos::Verb) => analysis.participle,
+                (_, Pos::Verb) => !analysis.participle,
+                // *På* as a particle is not the adjective *på*: a derived adverb is inflected.
+                (Pos::Adverb, Pos::Adjective) if !self.lexicon.complete => {
+                    self.word.folded != analysis.citation || self.word.folded.ends_with('t')
+                }
+                _ => true,
+            }
+    }
+
+    fn add_listed(&self, found: &mut Vec<Candidate>) -> bool {
+        self.pos.listed_as().iter().any(|&listed| self.add(|a| self.suits(a, listed), found))
+    }
+
+    /// The tag is a preference. A guessed one still keeps names and function words from being
+    /// given the senses of content words.
+    fn add_mistagged(&self, insists: bool, found: &mut Vec<Candidate>) -> bool {
+        let allowed = |analysis: &Analysis| match self.pos {
+            _ if insists => true,
+            _ if !self.lexicon.complete => false,
+            Pos::ProperNoun | Pos::Other | Pos::Punctuation => false,
+            pos => pos.is_content() || analysis.pos >= Pos::Adverb,
+        };
+        let best = self.word.analyses.iter().find(|analysis| allowed(analysis));
+        best.is_some_and(|best| self.add(|analysis| analysis.pos == best.pos, found))
+    }
+
+    /// The senses of the analyses that `keep` picks, by lemma and then in the lexicon's order.
+    fn add(&self, keep: impl Fn(&Analysis) -> bool, found: &mut Vec<Candidate>) -> bool {
+        let kept = || self.word.analyses.iter().zip(0..).filter(|(analysis, _)| keep(analysis));
+        let Some((best, _)) = kept().next() else { return false };
+        let start = found.len();
+        for (analysis, _) in kept().take_while(|(a, _)| a.weight >= best.weight - LEMMA_MARGIN) {
+            // A compound's parts are those of its best split.
+            if !best.modifiers.is_empty() && analysis.lemma != best.lemma {
+                continue;
+            }
+            for candidate in candidates_of(self.lexicon, analysis.lemma) {
+                let has = |a: &Analysis| {
+                    a.lemma == analysis.lemma
+                        && self.lexicon.lemgram_senses(a.lemgram).contains(&candidate.sense)
+                };
+                if let Some((_, at)) = kept().find(|(a, _)| has(a))
+                    && !found[start..].iter().any(|known| known.sense == candidate.sense)
+                {
+                    let lemma_prior = analysis.weight - best.weight;
+                    found.push(Candidate { lemma_prior, analysis: Some(at), ..candidate });
+                }
+            }
+        }
+        true
+    }
+}
+
+/// Where a partial lexicon may list a given lemma: under its own category only, but for adverbs.
+fn partial(pos: Pos) -> &'static [Pos] {
+    let listed = pos.listed_as();
+    &listed[..listed.len().min(1 + usize::from(pos == Pos::Adverb))]
+}

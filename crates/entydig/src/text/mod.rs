@@ -1,0 +1,18 @@
+//! Text analysis: sentences, tokens, parts of speech, lemmas, compounds and multiwords.
+
+mod analyser;
+mod compound;
+mod multiword;
+mod passage;
+mod pos_tagger;
+mod pos_training;
+pub(crate) mod swedish;
+pub mod tokenise;
+mod word;
+
+pub use analyser::Analyser;
+pub use passage::{Candidate, Given, Passage, TokenRef};
+pub use pos_tagger::PosTagger;
+pub use pos_training::{GoldToken, train_pos_tagger};
+pub(crate) use word::Meaning;
+pub use word::{Language, Morphology, Word};

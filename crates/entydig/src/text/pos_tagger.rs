@@ -1,0 +1,205 @@
+//! Part-of-speech tagging: a linear model over hashed features, applied from left to right.
+//!
+//! Most features depend on one word, so their weights are summed once per form into a
+//! [`Signature`]. Only a few combinations are looked up for each token.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::passage::Passage;
+use super::word::Word;
+use crate::lexicon::{LemmaId, Lexicon, Pos, Reading};
+use crate::store::{Archive, ArchiveWriter, Array, Multimap, key, pair};
+use crate::{Result, stored};
+
+pub(super) const ROWS: usize = 1 << 17;
+/// A word has features as the token itself, and as each of two neighbours on either side.
+pub(super) const PLACES: usize = 5;
+const SELF: usize = 2;
+
+type Scores = [i16; Pos::COUNT];
+
+#[derive(Clone, Default)]
+pub(crate) struct Signature {
+    scores: [Scores; PLACES],
+    /// The categories that the lexicon allows, and whether the word is capitalised.
+    pub class: u64,
+}
+
+stored! {
+    /// Learned weights; see [`train_pos_tagger`](super::train_pos_tagger).
+    pub struct PosTagger {
+        pub(super) weights: Array<[i8; Pos::COUNT]>,
+        /// How often the treebanks have a lemma, and a form as that lemma.
+        pub(super) counts: Multimap<u32>,
+    }
+}
+
+#[inline]
+pub(super) fn row(feature: u64) -> usize {
+    feature as usize % ROWS
+}
+
+/// The key in `counts`; an empty form stands for all of the lemma's.
+pub(super) fn count_key(form: &str, lemma: &str, pos: Pos) -> u64 {
+    pair(pair(key(form), key(lemma)), pos as u64)
+}
+
+/// Calls `add` with each place and feature of a word, and returns its class.
+pub(super) fn word_features(
+    form: &str,
+    word: &Word,
+    readings: &[Reading],
+    lexicon: &Lexicon,
+    mut add: impl FnMut(usize, u64),
+) -> u64 {
+    let mut feature = |reach: usize, kind: u64, value: u64| {
+        for place in SELF - reach..=SELF + reach {
+            add(place, pair(value, kind << 3 | place as u64));
+        }
+    };
+    let capitalised = form.starts_with(char::is_uppercase);
+    let traits = [
+        capitalised,
+        word.is_punctuation,
+        form.len() > 1 && !form.contains(char::is_lowercase),
+        form.contains(|c: char| c.is_ascii_digit()),
+        form.contains('-'),
+        word.analyses.first().is_some_and(|analysis| !analysis.modifiers.is_empty()),
+    ];
+    let shape = traits.iter().fold(0, |bits, &bit| bits << 1 | u64::from(bit));
+    let mut class = u64::from(capitalised) << 20 | u64::from(word.is_punctuation) << 21;
+    for analysis in &word.analyses {
+        class |= 1 << if analysis.participle { Pos::COUNT } else { analysis.pos as usize };
+    }
+    feature(2, 0, word.key);
+    feature(2, 1, class);
+    feature(1, 2, shape);
+    feature(0, 3, pair(class, shape));
+    for (letters, (at, _)) in (1..=5).zip(word.folded.char_indices().rev()) {
+        feature(usize::from(letters <= 3), 4, key(&word.folded[at..]));
+    }
+    let mut inflections: Vec<u64> = (readings.iter())
+        .map(|r| (lexicon.pos(lexicon.lemma_of(r.lemgram)) as u64) << 16 | u64::from(r.inflection))
+        .collect();
+    inflections.sort_unstable();
+    inflections.dedup();
+    inflections.iter().for_each(|&inflection| feature(1, 5, inflection));
+    feature(1, 6, inflections.iter().fold(0, |all, &one| pair(all, one)));
+    let most_central = word.analyses.iter().max_by_key(|a| (lexicon.centrality(a.lemma), a.lemma));
+    if let Some(analysis) = most_central {
+        feature(1, 7, pair(class, analysis.pos as u64));
+        feature(1, 8, pair(key(lexicon.spelling(analysis.lemma)), analysis.pos as u64));
+    }
+    class
+}
+
+/// The tags so far in a sentence.
+#[derive(Clone, Copy, Default)]
+pub(super) struct History {
+    previous: u64,
+    before_that: u64,
+    /// The last verb-like tag since the clause began, which tells whether one is still wanted.
+    verb: u64,
+}
+
+impl History {
+    pub fn push(&mut self, pos: Pos) {
+        (self.before_that, self.previous) = (self.previous, pos as u64 + 1);
+        match pos {
+            Pos::Verb | Pos::Auxiliary => self.verb = self.previous,
+            Pos::Punctuation | Pos::Conjunction | Pos::Subjunction => self.verb = 0,
+            _ => {}
+        }
+    }
+
+    /// The features that combine a word with its neighbours; `at` gives their key and class.
+    #[inline]
+    pub fn features(self, at: impl Fn(isize) -> (u64, u64)) -> [u64; 10] {
+        let ((before, _), (word, class), (after, next_class)) = (at(-1), at(0), at(1));
+        let tags = self.previous << 8 | self.before_that;
+        let values = [
+            (tags, 0),
+            (self.previous, word),
+            (tags, class),
+            (self.verb << 8 | self.previous, class),
+            (class << 32 | next_class, self.previous),
+            (word, next_class),
+            (word, after),
+            (before, word),
+            (class << 32 | next_class, at(2).1),
+            (before, class),
+        ];
+        std::array::from_fn(|kind| pair(pair(values[kind].0, 100 + kind as u64), values[kind].1))
+    }
+}
+
+#[inline]
+fn accumulate<T: Copy + Into<i16>>(sum: &mut Scores, weights: &[T; Pos::COUNT]) {
+    sum.iter_mut().zip(weights).for_each(|(sum, &w)| *sum = sum.saturating_add(w.into()));
+}
+
+impl PosTagger {
+    const SECTION: &str = "pos_tagger";
+
+    pub fn load(archive: &Archive) -> Result<Self> {
+        archive.get(Self::SECTION)
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        let mut writer = ArchiveWriter::default();
+        writer.put(Self::SECTION, self);
+        writer.save(path)
+    }
+
+    pub(super) fn seen(&self, form: &str, lexicon: &Lexicon, lemma: LemmaId) -> f32 {
+        let key = count_key(form, lexicon.spelling(lemma), lexicon.pos(lemma));
+        self.counts.get(key).first().map_or(0.0, |&count| count as f32)
+    }
+
+    pub(super) fn signature(
+        &self,
+        form: &str,
+        word: &Word,
+        readings: &[Reading],
+        lexicon: &Lexicon,
+    ) -> Signature {
+        let (mut scores, weights) = ([Scores::default(); PLACES], &*self.weights);
+        let add = |place: usize, feature| accumulate(&mut scores[place], &weights[row(feature)]);
+        let class = word_features(form, word, readings, lexicon, add);
+        Signature { scores, class }
+    }
+
+    /// Tags the tokens of a sentence that have no given tag.
+    pub(super) fn tag(&self, passage: &mut Passage, sentence: Range<usize>) {
+        let (words, weights) = (&passage.words[sentence.clone()], &*self.weights);
+        let mut history = History::default();
+        for (index, token) in passage.tokens[sentence].iter_mut().enumerate() {
+            let near = |offset: isize| words.get(index.wrapping_add_signed(offset));
+            token.pos = token.given_pos.unwrap_or_else(|| {
+                if words[index].is_punctuation {
+                    return Pos::Punctuation;
+                }
+                let mut scores = Scores::default();
+                for place in 0..PLACES {
+                    if let Some(word) = near(offset(place)) {
+                        accumulate(&mut scores, &word.signature.scores[place]);
+                    }
+                }
+                let at = |offset| near(offset).map_or((0, 0), |w| (w.key, w.signature.class));
+                for feature in history.features(at) {
+                    accumulate(&mut scores, &weights[row(feature)]);
+                }
+                scores[Pos::Punctuation as usize] = i16::MIN;
+                let best = scores.iter().max();
+                Pos::from_index(scores.iter().position(|score| Some(score) == best).unwrap_or(0))
+            });
+            history.push(token.pos);
+        }
+    }
+}
+
+/// Where the word in a place stands, counted from the token being tagged.
+pub(super) fn offset(place: usize) -> isize {
+    place as isize - SELF as isize
+}

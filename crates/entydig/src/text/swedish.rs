@@ -1,0 +1,82 @@
+//! What text analysis knows about Swedish beyond the lexicon.
+
+/// Abbreviations that are written with one final stop and seldom end a sentence.
+pub const ABBREVIATIONS: &[&str] = &[
+    "ang", "avd", "bet", "bil", "ca", "dir", "dr", "dvs", "ev", "exkl", "fig", "forts", "hr",
+    "inkl", "jfr", "kap", "kl", "mr", "mrs", "nr", "obs", "pga", "prof", "prop", "resp", "rskr",
+    "s", "sid", "skr", "st", "tel", "vs",
+];
+
+/// Those of them that are also words, and count only before a digit or a small letter.
+pub const ALSO_WORDS: &[&str] = &["bet", "bil", "kap", "s", "st"];
+
+/// Abbreviations that close a list, and so end a sentence before a capital.
+pub const CLOSING_ABBREVIATIONS: &[&str] =
+    &["e.d", "e.kr", "etc", "f.kr", "kr", "m.fl", "m.m", "o.d", "o.dyl", "o.s.v", "osv"];
+
+/// Words before which a hyphen stands for a compound's last part: *barn- och ungdomsvård*.
+pub const COORDINATORS: &[&str] = &["och", "eller", "samt", "som", "respektive", "än"];
+
+/// Verb particles that are far more often prepositions: *stå på* against *stå på golvet*.
+pub const PREPOSITIONS: &[&str] = &[
+    "av", "efter", "från", "för", "före", "genom", "i", "kring", "med", "mot", "om", "på", "till",
+    "under", "ur", "utan", "vid", "åt", "över",
+];
+
+/// Verbs with which such a word is the particle even before an object (a model-written list).
+pub const PARTICLE_VERBS: &[&str] = &[
+    "bli av",
+    "bygga om",
+    "dra av",
+    "föra över",
+    "göra om",
+    "göra av",
+    "hugga av",
+    "hålla med",
+    "hålla på",
+    "hälsa på",
+    "koppla av",
+    "känna till",
+    "klä av",
+    "klä på",
+    "lägga till",
+    "lämna över",
+    "räkna om",
+    "se till",
+    "se över",
+    "skriva under",
+    "slå av",
+    "stänga av",
+    "ställa om",
+    "ställa till",
+    "stöta på",
+    "ta av",
+    "ta med",
+    "ta över",
+    "tycka om",
+    "torka av",
+    "få med",
+    "klara av",
+    "hjälpa till",
+    "rätta till",
+];
+
+/// The forms that a participle may be cited by: *ökad* for *ökade*, *skriven* for *skrivna*.
+pub fn participle_citations(form: &str) -> impl Iterator<Item = String> {
+    const ENDINGS: [(&str, &str); 10] = [
+        ("", ""),
+        ("e", ""),
+        ("a", ""),
+        ("t", "d"),
+        ("tt", "dd"),
+        ("t", "n"),
+        ("na", "en"),
+        ("ne", "en"),
+        ("na", "nen"),
+        ("na", "men"),
+    ];
+    let form = form.strip_suffix('s').unwrap_or(form);
+    ENDINGS
+        .iter()
+        .filter_map(move |(ending, base)| Some([form.strip_suffix(ending)?, base].concat()))
+}

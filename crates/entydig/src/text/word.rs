@@ -1,0 +1,204 @@
+//! All that depends on a word form alone. It is worked out once per form, and cached.
+
+use std::sync::OnceLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use super::pos_tagger::{PosTagger, Signature};
+use super::{compound, swedish};
+use crate::lexicon::{LemgramId, LemmaId, Lexicon, Pos, Reading, fold};
+use crate::store::{Archive, ArchiveWriter, Stored, key};
+use crate::{Result, stored};
+
+/// Which language's rules go with a lexicon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Swedish,
+    /// No rules: the lexicon's forms are all that is known.
+    Other,
+}
+
+impl Stored for Language {
+    fn save(&self, name: &str, writer: &mut ArchiveWriter) {
+        writer.put(name, &String::from(if *self == Self::Swedish { "sv" } else { "" }));
+    }
+
+    fn load(name: &str, archive: &Archive) -> Result<Self> {
+        Ok(if archive.get::<String>(name)? == "sv" { Self::Swedish } else { Self::Other })
+    }
+}
+
+/// A part of a compound before the last.
+#[derive(Clone, Debug)]
+pub(crate) struct Modifier {
+    pub spelling: Box<str>,
+    /// None for a name, number or abbreviation before a hyphen.
+    pub lemgram: Option<LemgramId>,
+}
+
+/// A form's reading as a lemgram, or as a compound that ends in one.
+#[derive(Clone, Debug)]
+pub(crate) struct Analysis {
+    pub lemgram: LemgramId,
+    pub lemma: LemmaId,
+    pub pos: Pos,
+    pub participle: bool,
+    /// A log frequency, up to a constant.
+    pub weight: f32,
+    /// The lemma of the whole word.
+    pub citation: Box<str>,
+    pub modifiers: Vec<Modifier>,
+}
+
+/// A word form.
+pub struct Word {
+    /// The [`key`] of the form as written.
+    pub(crate) exact: u64,
+    /// The [`key`] of [`Word::folded`].
+    pub key: u64,
+    /// The [`key`] of the stem, which inflected forms share.
+    pub stem: u64,
+    pub folded: Box<str>,
+    pub is_punctuation: bool,
+    pub(crate) starts_multiword: bool,
+    /// Likeliest first.
+    pub(crate) analyses: Vec<Analysis>,
+    pub(crate) signature: Signature,
+    /// Filled in by the first scorer to want it.
+    pub(crate) meaning: OnceLock<Meaning>,
+}
+
+/// What a word contributes to a context.
+#[derive(Default)]
+pub(crate) struct Meaning {
+    /// From near 0 for *och* to 1 for a word that no example has.
+    pub rarity: f32,
+    /// Times `scale`, a unit vector; empty if there is none.
+    pub vector: Vec<i8>,
+    pub scale: f32,
+}
+
+impl Word {
+    /// The likeliest lemma out of context.
+    pub fn citation(&self) -> &str {
+        self.analyses.first().map_or(&self.folded, |analysis| &analysis.citation)
+    }
+}
+
+/// Longer strings are not words, and get no analysis.
+const MAX_WORD: usize = 200;
+
+stored! {
+    /// What analysing text takes.
+    pub struct Morphology {
+        pub language: Language,
+        pub lexicon: Lexicon,
+        /// Without it, a token's likeliest reading gives its part of speech.
+        pub pos_tagger: Option<PosTagger>,
+    }
+}
+
+impl Morphology {
+    pub fn word(&self, form: &str) -> Word {
+        let (mut word, readings) = self.untagged_word(form);
+        if let Some(tagger) = &self.pos_tagger {
+            word.signature = tagger.signature(form, &word, &readings, &self.lexicon);
+        }
+        word
+    }
+
+    /// The word without the tagger's view of it, and the readings behind its analyses.
+    pub(super) fn untagged_word(&self, form: &str) -> (Word, Vec<Reading>) {
+        let folded = fold(form);
+        let listed = self.lexicon.readings(&folded);
+        let (analyses, readings) = self.analyses(form, &folded);
+        let stem = match self.language {
+            Language::Swedish if folded.len() <= MAX_WORD => {
+                key(&Stemmer::create(Algorithm::Swedish).stem(&folded))
+            }
+            _ => key(analyses.first().map_or(&*folded, |analysis| &analysis.citation)),
+        };
+        let word = Word {
+            exact: key(form),
+            key: key(&folded),
+            stem,
+            is_punctuation: !folded.contains(char::is_alphanumeric),
+            starts_multiword: listed.iter().any(|reading| reading.is(Reading::CONTINUES)),
+            folded: folded.into(),
+            analyses,
+            signature: Signature::default(),
+            meaning: OnceLock::new(),
+        };
+        (word, readings)
+    }
+
+    fn analyses(&self, form: &str, folded: &str) -> (Vec<Analysis>, Vec<Reading>) {
+        let (mut analyses, mut readings) = (Vec::<Analysis>::new(), Vec::new());
+        let capitalised = form.starts_with(char::is_uppercase);
+        let mut add =
+            |reading: Reading, prefix: &str, head: &str, modifiers: &[Modifier], bonus| {
+                let mut analysis = self.analysis(reading, prefix, head);
+                analysis.modifiers = modifiers.to_vec();
+                analysis.weight += bonus;
+                if reading.is(Reading::CAPITALISED) && !capitalised {
+                    analysis.weight -= 4.0;
+                }
+                let same = |a: &&mut Analysis| {
+                    (a.lemgram, a.participle) == (analysis.lemgram, analysis.participle)
+                };
+                match analyses.iter_mut().find(same) {
+                    Some(known) => known.weight = known.weight.max(analysis.weight),
+                    None => analyses.push(analysis),
+                }
+                readings.push(reading);
+            };
+        let standing = |form, flag| {
+            let mut found =
+                self.lexicon.readings(form).iter().filter(move |r| r.is(flag)).peekable();
+            found.peek().is_some().then_some(found)
+        };
+        let listed = standing(folded, Reading::WORD)
+            .or_else(|| standing(folded.strip_suffix('.')?, Reading::WORD))
+            .or_else(|| standing(folded.strip_suffix('-')?, Reading::INITIAL));
+        if let Some(listed) = listed {
+            listed.for_each(|&reading| add(reading, "", folded, &[], 0.0));
+        } else if self.lexicon.complete && folded.len() <= MAX_WORD {
+            for split in compound::splits(self, folded) {
+                let (prefix, head) = (&folded[..split.head], &folded[split.head..]);
+                add(split.reading, prefix, head, &split.modifiers, split.bonus);
+            }
+        }
+        analyses.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        analyses.truncate(u8::MAX.into());
+        (analyses, readings)
+    }
+
+    fn analysis(&self, reading: Reading, prefix: &str, head: &str) -> Analysis {
+        let lexicon = &self.lexicon;
+        let lemma = lexicon.lemma_of(reading.lemgram);
+        let participle = reading.is(Reading::PARTICIPLE);
+        let cites = |form: &String| {
+            let mut readings = lexicon.readings(form).iter();
+            readings.any(|r| r.lemgram == reading.lemgram && r.is(Reading::CITATION))
+        };
+        let own = participle.then(|| swedish::participle_citations(head).find(cites)).flatten();
+        let citation = [prefix, own.as_deref().unwrap_or(lexicon.spelling(lemma))].concat();
+        let seen = self.pos_tagger.as_ref().map_or(0.0, |tagger| tagger.seen(head, lexicon, lemma));
+        let marked = if reading.is(Reading::MARKED) { 2.0 } else { 0.0 };
+        Analysis {
+            lemgram: reading.lemgram,
+            lemma,
+            pos: lexicon.pos(lemma),
+            participle,
+            weight: self.frequency(lemma) + seen.ln_1p() - marked,
+            citation: citation.into(),
+            modifiers: Vec::new(),
+        }
+    }
+
+    /// A rough log frequency.
+    pub(super) fn frequency(&self, lemma: LemmaId) -> f32 {
+        let seen = self.pos_tagger.as_ref().map_or(0.0, |t| t.seen("", &self.lexicon, lemma));
+        seen.ln_1p() + 0.5 * (self.lexicon.centrality(lemma) as f32).ln_1p()
+    }
+}
