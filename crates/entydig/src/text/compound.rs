@@ -71,8 +71,9 @@ pub(super) fn splits(morphology: &Morphology, word: &str) -> Vec<Split> {
             // Three like consonants are written as two: *glass* and *skål* give *glasskål*.
             let doubled =
                 matches!(part.as_bytes(), [.., a, b] if a == b && a.is_ascii_alphabetic());
-            for end in from + length - usize::from(doubled)..=from + length {
-                let score = if end < from + length { score - 0.5 } else { score };
+            for shared in 0..=u8::from(doubled) {
+                let (end, score) =
+                    (from + length - usize::from(shared), score - 0.5 * f32::from(shared));
                 if covers[end].as_ref().is_none_or(|known| known.score < score) {
                     let spelling = lexicon.spelling(lexicon.lemma_of(lemgram)).into();
                     let mut modifiers = cover.modifiers.clone();

@@ -75,7 +75,8 @@ fn word_length(text: &str) -> usize {
             _ => false,
         };
         if !joins {
-            let ahead = following.trim_start_matches(is_space);
+            let (gap, ahead) = following.split_at(length_while(following, is_space));
+            let ahead = if is_paragraph_break(gap) { "" } else { ahead };
             let keeps = match mark {
                 '.' => !is_terminator(next) && is_abbreviation(word, ahead.chars().next()),
                 '-' => {
