@@ -40,6 +40,7 @@ pub mod eval;
 pub mod formats;
 pub mod graph;
 pub mod io;
+pub mod learn;
 pub mod lexicon;
 mod method;
 pub mod model;
