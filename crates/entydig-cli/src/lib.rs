@@ -6,6 +6,7 @@ mod common;
 mod eval;
 mod lookup;
 mod setup;
+mod setup_wordnet;
 mod tag;
 mod train;
 mod ukb;

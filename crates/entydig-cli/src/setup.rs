@@ -8,14 +8,15 @@ use indicatif::{HumanBytes, HumanCount};
 
 use crate::common::{progress, say};
 
-/// Build the full model: all of SALDO, its morphology and word vectors
+/// Build the full model: all of SALDO, its morphology and word vectors. Or one from a wordnet
 #[derive(clap::Args)]
 #[command(
     after_help = "The model is stored in $ENTYDIG_HOME, or else in the platform's data folder.
 
 Examples:
   entydig setup
-  entydig setup --from ~/saldo --vectors ~/sv_core_news_lg-3.8.0.tar.gz"
+  entydig setup --from ~/saldo --vectors ~/sv_core_news_lg-3.8.0.tar.gz
+  entydig setup --wordnet wordnet-3.0.tar.gz --name en --examples semcor-3.0.tar.gz"
 )]
 pub struct Args {
     /// A folder with saldo.xml and saldom.xml, compressed or not
@@ -30,15 +31,20 @@ pub struct Args {
     /// Download the files from under this address, not from the official ones
     #[arg(long, value_name = "URL", env = "ENTYDIG_MIRROR")]
     mirror: Option<String>,
+    #[command(flatten)]
+    wordnet: crate::setup_wordnet::Args,
 }
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        let bar = progress();
+        bar.enable_steady_tick(Duration::from_millis(200));
+        if self.wordnet.is_given() {
+            return self.wordnet.run(self.vectors, &bar);
+        }
         let mut sources = Sources::default();
         (sources.from, sources.vectors) = (self.from, self.vectors);
         (sources.without_vectors, sources.mirror) = (self.no_vectors, self.mirror);
-        let bar = progress();
-        bar.enable_steady_tick(Duration::from_millis(200));
         let built = sources.build(&|task, done, total| {
             bar.set_message(match (done, total) {
                 (0, _) => task.to_owned(),

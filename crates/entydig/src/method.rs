@@ -4,13 +4,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::score::{
-    Decay, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch, Random, Scorer,
-    Window,
+    Decay, DiscourseRank, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch,
+    Random, Scorer, Window,
 };
 use crate::{Error, Model, Result};
 
 /// PageRank costs several times the rest of `auto`, and changes little where that is sure.
 const PAGERANK_BELOW: f32 = 0.7;
+/// The tokens to each side that a walk on a wordnet starts from, across sentences.
+const DISCOURSE: usize = 60;
 /// As in the benchmark paper.
 const PAPER_WINDOW: Window = Window { width: 10, decay: Decay::None };
 
@@ -66,7 +68,13 @@ impl Method {
             Self::Ppr | Self::PprTree => {
                 let graph = if self == Self::Ppr { &model.graph } else { &model.tree };
                 let graph = graph.clone().ok_or_else(|| lacks("the graph", "entydig setup"))?;
-                (Ensemble::of(PageRank::new(model.morphology.clone(), graph)), PAPER_WINDOW)
+                if model.synsets.is_some() {
+                    let width = options.window.unwrap_or(DISCOURSE);
+                    let scorer = DiscourseRank::new(model, graph, width);
+                    (Ensemble::of(scorer), Window { width, ..PAPER_WINDOW })
+                } else {
+                    (Ensemble::of(PageRank::new(model.morphology.clone(), graph)), PAPER_WINDOW)
+                }
             }
         };
         Ok((ensemble, Window { width: options.window.unwrap_or(window.width), ..window }))
@@ -82,7 +90,11 @@ fn auto_stages(model: &Model) -> Vec<(Vec<Box<dyn Scorer>>, f32)> {
         vec![Box::new(prior), Box::new(ProfileMatch::new(index, vectors))];
     let mut stages = vec![(first, f32::INFINITY)];
     if let Some(graph) = graph {
-        stages.push((vec![Box::new(PageRank::new(morphology, graph))], PAGERANK_BELOW));
+        let walk: Box<dyn Scorer> = match model.synsets {
+            Some(_) => Box::new(DiscourseRank::new(model, graph, DISCOURSE)),
+            None => Box::new(PageRank::new(morphology, graph)),
+        };
+        stages.push((vec![walk], PAGERANK_BELOW));
     }
     stages
 }

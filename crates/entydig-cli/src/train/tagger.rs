@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use entydig::formats::treebank;
+use entydig::formats::{semcor, treebank};
 use entydig::text::train_pos_tagger;
 
 use crate::common::{ModelChoice, open};
@@ -9,7 +9,7 @@ use crate::common::{ModelChoice, open};
 /// Train a part-of-speech tagger for a model's lexicon
 #[derive(clap::Args)]
 pub struct Args {
-    /// Treebanks in CoNLL-U, with UD's or Eukalyptus's tags. Name one twice to give it more weight
+    /// Treebanks in CoNLL-U, with UD's or Eukalyptus's tags, or SemCor. Name one twice to give it more weight
     #[arg(required = true)]
     treebanks: Vec<PathBuf>,
     /// The file to write the weights to
@@ -26,7 +26,10 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let mut sentences = Vec::new();
         for path in &self.treebanks {
-            sentences.extend(treebank::read(open(path)?)?);
+            sentences.extend(match semcor::is_semcor(path) {
+                true => semcor::read_tags(path)?,
+                false => treebank::read(open(path)?)?,
+            });
         }
         ensure!(!sentences.is_empty(), "the treebanks have no sentences");
         Ok(train_pos_tagger(&self.model.load()?.morphology, &sentences, self.passes)

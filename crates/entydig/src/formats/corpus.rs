@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::tagging::parse;
-use super::{Format, Labels, Record};
+use super::{Format, Labels, Record, raganato, semcor};
 use crate::eval::{Corpus, Labelled};
 use crate::io::{Chunks, Input, without_compression};
 use crate::{Error, Result};
@@ -11,8 +11,12 @@ use crate::{Error, Result};
 /// Reads the records that have gold senses. The format follows the extension unless it is given.
 pub fn read(path: &Path, format: Option<Format>) -> Result<Corpus> {
     let name = without_compression(path).with_extension("").display().to_string();
+    if format.is_none() && semcor::is_semcor(path) {
+        return semcor::read(name, path);
+    }
     let format = format.or(Format::of_path(path)).unwrap_or(Format::Jsonl);
-    read_input(name, Input::open(path)?, format)
+    let corpus = read_input(name, Input::open(path)?, format)?;
+    if format == Format::Raganato { raganato::add_keys(corpus, path) } else { Ok(corpus) }
 }
 
 pub fn read_input(name: String, input: Input, format: Format) -> Result<Corpus> {

@@ -6,9 +6,12 @@ mod json;
 mod jsonl;
 mod key;
 pub mod profiles;
+mod raganato;
 mod record;
 pub mod saldo;
+pub mod semcor;
 pub mod spacy;
+mod spacy_keys;
 pub mod tagging;
 pub mod treebank;
 pub mod ukb;
@@ -39,6 +42,8 @@ pub enum Format {
     Lines,
     Jsonl,
     Conllu,
+    /// The XML of Raganato et al.'s evaluation framework. As output, only for such input.
+    Raganato,
     /// `id sense` lines. Output only.
     Key,
 }
@@ -57,6 +62,7 @@ impl Format {
         (Self::Lines, "lines"),
         (Self::Jsonl, "jsonl"),
         (Self::Conllu, "conllu"),
+        (Self::Raganato, "raganato"),
         (Self::Key, "key"),
     ];
 
@@ -65,6 +71,7 @@ impl Format {
         match extension(path).as_str() {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
             "conllu" | "conll" => Some(Self::Conllu),
+            "xml" if raganato::stem(path).is_some() => Some(Self::Raganato),
             "key" => Some(Self::Key),
             _ => None,
         }
@@ -80,6 +87,7 @@ impl Format {
             Self::Text => Ok(tokenise::cut),
             Self::Lines | Self::Jsonl => Ok(cut::lines),
             Self::Conllu => Ok(cut::blocks),
+            Self::Raganato => Ok(raganato::cut),
             Self::Key => Err(Error::invalid("key files hold no text to tag")),
         }
     }
@@ -92,6 +100,7 @@ impl Format {
                 sentences.map(|sentence| (chunk.first_line, sentence.as_bytes())).collect()
             }
             Self::Conllu => conllu::split(chunk),
+            Self::Raganato => raganato::split(chunk),
             _ => chunk.raw_lines().collect(),
         })
     }
@@ -100,6 +109,7 @@ impl Format {
         match self {
             Self::Jsonl => jsonl::parse(source, labels, record),
             Self::Conllu => conllu::parse(source, labels, record),
+            Self::Raganato => raganato::parse(source, labels, record),
             _ => {
                 record.passage.read(source.trim());
                 Ok(())
@@ -115,6 +125,8 @@ impl Format {
         match self {
             Self::Jsonl if from == self => jsonl::annotate(tagged, out),
             Self::Conllu if from == self => conllu::annotate(tagged, out),
+            Self::Raganato => raganato::annotate(tagged, out),
+            Self::Key if from == Self::Raganato => raganato::write_keys(tagged, out),
             // A line that is a record has one in the output, even if it is empty.
             Self::Jsonl if from == Self::Lines => jsonl::write(tagged, out),
             _ if tagged.passage.is_empty() => {}

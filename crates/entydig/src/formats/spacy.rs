@@ -1,10 +1,11 @@
-//! The floret vectors of a spaCy package.
+//! The word vectors of a spaCy package: floret's table, or one with a row for each word.
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::spacy_keys;
 use super::word2vec::MAX_DIMENSIONS;
 use crate::io::Input;
 use crate::vectors::{Embeddings, Floret, Keys};
@@ -12,6 +13,8 @@ use crate::{Error, Result};
 
 const TABLE: &str = "vectors";
 const SETTINGS: &str = "vectors.cfg";
+const ROWS: &str = "key2row";
+const STRINGS: &str = "strings.json";
 
 #[derive(Deserialize)]
 struct Settings {
@@ -27,25 +30,39 @@ struct Settings {
 pub fn read(path: &Path) -> Result<Embeddings> {
     let failed = |cause| Error::io(path.display(), cause);
     let (mut settings, mut table) = (None, None);
+    let (mut rows, mut strings) = (Vec::new(), Vec::new());
     if !path.is_dir() {
         for entry in tar::Archive::new(Input::binary(path)?.reader).entries().map_err(failed)? {
-            let entry = entry.map_err(failed)?;
+            let mut entry = entry.map_err(failed)?;
             let name = entry.path().map_err(failed)?.into_owned();
             if name.ends_with(Path::new("vocab").join(SETTINGS)) {
                 settings = Some(serde_json::from_reader(entry));
             } else if name.ends_with(Path::new("vocab").join(TABLE)) {
                 table = Some(read_numpy(entry).map_err(failed)?);
+            } else if name.ends_with(Path::new("vocab").join(ROWS)) {
+                entry.read_to_end(&mut rows).map_err(failed)?;
+            } else if name.ends_with(Path::new("vocab").join(STRINGS)) {
+                entry.read_to_end(&mut strings).map_err(failed)?;
             }
         }
     } else if let Some(vocab) = find_vocab(path, 7) {
         settings = Some(serde_json::from_reader(Input::binary(&vocab.join(SETTINGS))?.reader));
         table = Some(read_numpy(Input::binary(&vocab.join(TABLE))?.reader).map_err(failed)?);
+        if matches!(settings, Some(Err(_))) {
+            let read = |name| {
+                std::fs::read(vocab.join(name))
+                    .map_err(|e| Error::io(vocab.join(name).display(), e))
+            };
+            (rows, strings) = (read(ROWS)?, read(STRINGS)?);
+        }
     }
     let invalid = |problem| Error::invalid(format!("{}: {problem}", path.display()));
     let (settings, (dimensions, values)) =
         settings.zip(table).ok_or_else(|| invalid("found no vocab/vectors of a spaCy package"))?;
-    let Settings { minn, maxn, hash_count, hash_seed, bow, eow } = settings
-        .map_err(|_| invalid("these are not floret vectors; export them in word2vec's format"))?;
+    let Ok(Settings { minn, maxn, hash_count, hash_seed, bow, eow }) = settings else {
+        return spacy_keys::by_word(&rows, &strings, dimensions, &values)
+            .ok_or_else(|| invalid("vocab/key2row or vocab/strings.json is missing or damaged"));
+    };
     let (shortest, longest, hashes, seed) = (minn, maxn, hash_count, hash_seed.into());
     let floret = Floret { shortest, longest, hashes, seed, start: bow, end: eow };
     Ok(Embeddings { dimensions, values, keys: Keys::Floret(floret) })

@@ -138,6 +138,9 @@ impl Pipeline {
         out: &mut (dyn Write + Send),
         progress: &(dyn Fn(&Totals) + Sync),
     ) -> Result<()> {
+        if conversion.to == Format::Raganato && conversion.from != Format::Raganato {
+            return Err(Error::invalid("Raganato's XML is written only for input in that format"));
+        }
         let (mut chunks, mut begun) = (Chunks::new(input, conversion.from.cut()?), false);
         in_order(
             &mut self.workers,

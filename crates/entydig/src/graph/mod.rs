@@ -2,6 +2,8 @@
 
 mod exact;
 mod iterate;
+mod local;
+pub use local::knob;
 
 use std::sync::Arc;
 
@@ -13,6 +15,10 @@ use crate::stored;
 
 /// The share of its mass that a walk keeps at each step, in UKB and in the papers.
 pub const DAMPING: f32 = 0.85;
+
+/// A large graph with more neighbours a node than this leaves too large a core to factorise.
+const DENSE: usize = 8;
+const LARGE: usize = 20_000;
 
 /// A node and a number: an edge's weight, or the mass on a node.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -45,8 +51,10 @@ stored! {
         sources: Lists<Weighted>,
         /// The total weight of the edges that leave each node.
         degrees: Array<f32>,
-        /// Absent when the graph is directed or too dense, and walks must iterate.
+        /// Absent when the graph is directed or too dense, and walks are not exact.
         factors: Option<Factors>,
+        /// The sum of the degrees, where the graph is undirected but dense; see [`local`].
+        volume: Option<u64>,
     }
 }
 
@@ -69,8 +77,19 @@ impl Graph {
             list.dedup_by_key(|edge| edge.node);
             list.iter().for_each(|edge| degrees[edge.node as usize] += edge.weight);
         }
-        let factors = symmetric.then(|| Factors::new(&sources, &degrees, damping)).flatten();
-        Self { damping, sources: sources.iter().collect(), degrees: degrees.into(), factors }
+        let entries: usize = sources.iter().map(Vec::len).sum();
+        let dense = nodes > LARGE && entries > DENSE * nodes;
+        let factors = (symmetric && !dense).then(|| Factors::new(&sources, &degrees, damping));
+        let factors = factors.flatten();
+        let volume = (symmetric && factors.is_none())
+            .then(|| degrees.iter().map(|&d| f64::from(d)).sum::<f64>().ceil() as u64);
+        Self {
+            damping,
+            sources: sources.iter().collect(),
+            degrees: degrees.into(),
+            factors,
+            volume,
+        }
     }
 
     /// The graph of a lexicon's primary descriptors, and of its secondary ones if asked.
@@ -105,12 +124,23 @@ impl Graph {
 pub struct Walker {
     graph: Arc<Graph>,
     exact: exact::Walk,
+    /// None where walks iterate.
+    local: Option<local::Walk>,
     ranks: Vec<f32>,
 }
 
 impl Walker {
     pub fn new(graph: Arc<Graph>) -> Self {
-        Self { graph, exact: exact::Walk::default(), ranks: Vec::new() }
+        let local = graph
+            .volume
+            .filter(|_| knob("K_ITER", 0.0) == 0.0)
+            .map(|volume| local::Walk::new(volume as f32));
+        Self { local, ..Self::converging(graph) }
+    }
+
+    /// A walker that iterates as UKB does on a dense graph, where [`Walker::new`] estimates.
+    pub fn converging(graph: Arc<Graph>) -> Self {
+        Self { graph, exact: exact::Walk::default(), local: None, ranks: Vec::new() }
     }
 
     pub fn graph(&self) -> &Graph {
@@ -119,20 +149,22 @@ impl Walker {
 
     /// Starts a walk that restarts at `seeds`. Ranks are in proportion to their total mass.
     pub fn start(&mut self, seeds: &[Weighted]) {
-        match &self.graph.factors {
-            Some(factors) => self.exact.start(factors, seeds),
-            None => self.ranks = iterate::ranks(&self.graph, seeds),
+        match (&self.graph.factors, &mut self.local) {
+            (Some(factors), _) => self.exact.start(factors, seeds),
+            (None, Some(local)) => local.start(&self.graph, seeds),
+            (None, None) => self.ranks = iterate::ranks(&self.graph, seeds),
         }
     }
 
     pub fn rank(&self, node: u32) -> f32 {
         let Graph { damping, factors, .. } = &*self.graph;
-        match factors {
-            Some(factors) => {
+        match (factors, &self.local) {
+            (Some(factors), _) => {
                 let degree = exact::diagonal(self.graph.degree(node));
                 (1.0 - damping) * degree * self.exact.solution(factors, node)
             }
-            None => self.ranks[node as usize],
+            (None, Some(local)) => local.rank(&self.graph, node),
+            (None, None) => self.ranks[node as usize],
         }
     }
 }

@@ -1,9 +1,11 @@
 //! Reading, writing and streaming, whatever the format.
 
+mod bundle;
 mod input;
 mod output;
 mod stream;
 
+pub use bundle::{each_member, is_bundle};
 pub use input::{Input, extension, without_compression};
 pub use output::AtomicFile;
 pub use stream::{Chunk, Chunks, Cut, MAX_RECORD, Piece, cut, in_order};

@@ -2,11 +2,13 @@
 
 mod entry;
 pub mod home;
+mod synsets;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use entry::Entry;
+pub use synsets::Synsets;
 
 use crate::graph::Graph;
 use crate::lexicon::{Lexicon, SenseId};
@@ -32,6 +34,8 @@ stored! {
         pub graph: Option<Arc<Graph>>,
         /// The primary descriptors alone.
         pub tree: Option<Arc<Graph>>,
+        /// Present if the lexicon is a wordnet.
+        pub synsets: Option<Synsets>,
         pub vectors: Option<WordVectors>,
         pub profiles: Arc<Profiles>,
         pub index: Arc<ProfileIndex>,
@@ -51,6 +55,7 @@ impl Model {
             fingerprint: writer.fingerprint(),
             graph: None,
             tree: None,
+            synsets: None,
             vectors: None,
             profiles: Arc::new(Profiles::new(&none)),
             index: Arc::new(ProfileIndex::new(&morphology, None, None, &none)),

@@ -4,6 +4,7 @@
 //! evidence of its scorers into probabilities. Every method is an ensemble.
 
 mod baseline;
+mod discourse;
 mod ensemble;
 mod fit;
 mod instance;
@@ -11,6 +12,7 @@ mod pagerank;
 mod profile;
 
 pub use baseline::{FirstSense, Random};
+pub use discourse::DiscourseRank;
 pub use ensemble::{Ensemble, Stage, Weights};
 pub use fit::{Choice, fit_weights};
 pub use instance::{Batch, Decay, Instance, Neighbour, Window};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::multiword;
 use super::passage::{Candidate, Passage, Token};
-use super::word::{Analysis, Morphology, Word};
+use super::word::{Analysis, Language, Morphology, Word};
 use crate::lexicon::{LemmaId, Lexicon, Pos, SenseId};
 use crate::store::key;
 
@@ -49,16 +49,21 @@ impl Analyser {
             token.multiword = None;
             passage.words.push(word);
         }
-        let Morphology { lexicon, pos_tagger, .. } = &*self.morphology;
+        let Morphology { language, lexicon, pos_tagger } = &*self.morphology;
         for number in 0..passage.sentence_count() {
             let sentence = passage.sentence(number);
             if let Some(tagger) = pos_tagger {
                 tagger.tag(passage, sentence.clone());
             }
-            multiword::mark(lexicon, passage, sentence);
+            multiword::mark(lexicon, *language, passage, sentence);
         }
         let mut found = std::mem::take(&mut passage.candidates);
         for index in 0..length {
+            if *language == Language::Other && is_unlisted(passage, index) {
+                (passage.tokens[index].analysis, passage.tokens[index].candidates) =
+                    Default::default();
+                continue;
+            }
             passage.tokens[index] = with_candidates(lexicon, passage, index, &mut found);
         }
         passage.candidates = found;
@@ -89,6 +94,14 @@ impl Analyser {
         }
         passage.tokens[index].modifiers = (first..passage.tokens.len()).into();
     }
+}
+
+/// Whether this is a function word that a wordnet lacks: *a* and *in* are no vitamin and no inch.
+fn is_unlisted(passage: &Passage, index: usize) -> bool {
+    let (pos, analyses) = (passage.pos(index), &passage.word(index).analyses);
+    let listed = || analyses.iter().any(|analysis| analysis.pos == pos);
+    let is_free = passage.tokens[index].multiword.is_none() && !passage.is_given(index);
+    !pos.is_content() && pos != Pos::Other && is_free && !listed()
 }
 
 fn share_evenly(candidates: &mut [Candidate]) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::passage::{Multiword, Passage};
 use super::swedish::{PARTICLE_VERBS, PREPOSITIONS};
+use super::word::Language;
 use crate::lexicon::{LemgramId, Lexicon, Pos, Reading};
 use crate::store::pair;
 
@@ -11,7 +12,12 @@ use crate::store::pair;
 const MAX_GAP: usize = 4;
 
 /// Marks the units of a sentence, from the left and the longest first.
-pub(super) fn mark(lexicon: &Lexicon, passage: &mut Passage, sentence: Range<usize>) {
+pub(super) fn mark(
+    lexicon: &Lexicon,
+    language: Language,
+    passage: &mut Passage,
+    sentence: Range<usize>,
+) {
     for first in sentence.clone() {
         if !passage.word(first).starts_multiword || !is_free(passage, first) {
             continue;
@@ -20,6 +26,8 @@ pub(super) fn mark(lexicon: &Lexicon, passage: &mut Passage, sentence: Range<usi
         let is_verb = matches!(passage.pos(first), Pos::Verb | Pos::Auxiliary);
         for second in first + 1..sentence.end.min(first + 2 + MAX_GAP) {
             if let Some((lemgram, rest)) = longest(lexicon, passage, first, second..sentence.end)
+                && (language == Language::Swedish
+                    || is_tagged_as_unit(lexicon, passage, lemgram, first, &rest))
                 && best.as_ref().is_none_or(|(_, known)| known.len() < rest.len())
             {
                 best = Some((lemgram, rest));
@@ -33,6 +41,26 @@ pub(super) fn mark(lexicon: &Lexicon, passage: &mut Passage, sentence: Range<usi
                 passage.tokens[index].multiword = Some(Multiword { lemgram, first: first as u32 });
             }
         }
+    }
+}
+
+/// Without a language's word lists, the tags decide: *gave it up*, but not *put it on the table*.
+fn is_tagged_as_unit(
+    lexicon: &Lexicon,
+    passage: &Passage,
+    unit: LemgramId,
+    first: usize,
+    rest: &Range<usize>,
+) -> bool {
+    let (unbroken, second) = (rest.start == first + 1, passage.pos(rest.start));
+    match lexicon.pos(lexicon.lemma_of(unit)) {
+        Pos::Verb if !unbroken => matches!(second, Pos::Particle | Pos::Adverb),
+        Pos::Verb => rest.len() > 1 || second != Pos::Adposition,
+        Pos::Noun => !matches!(
+            passage.pos(first),
+            Pos::Verb | Pos::Auxiliary | Pos::Determiner | Pos::Pronoun
+        ),
+        _ => true,
     }
 }
 

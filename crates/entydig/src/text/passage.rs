@@ -196,6 +196,12 @@ impl Passage {
         start as usize..self.sentence_ends[index] as usize
     }
 
+    /// The token numbers of the sentence that a token is in.
+    pub fn sentence_of(&self, token: usize) -> Range<usize> {
+        let number = self.sentence_ends.partition_point(|&end| end as usize <= token);
+        if number < self.sentence_count() { self.sentence(number) } else { token..token + 1 }
+    }
+
     /// The numbers of the tokens that were given as targets.
     pub fn targets(&self) -> impl Iterator<Item = usize> {
         (0..self.len()).filter(|&index| self.tokens[index].target)

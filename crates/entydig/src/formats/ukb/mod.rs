@@ -50,7 +50,7 @@ pub fn run(
     threads: usize,
     out: &mut (dyn Write + Send),
 ) -> Result<u64> {
-    let mut walker = Walker::new(knowledge.graph.clone());
+    let mut walker = Walker::converging(knowledge.graph.clone());
     if settings.mode == Mode::Static {
         let weight = (knowledge.graph.len() as f32).recip();
         walker.start(&Vec::from_iter(

@@ -1,0 +1,147 @@
+//! Building a model from a wordnet.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use entydig::formats::{corpus, read_embeddings, weights};
+use entydig::graph::{DAMPING, Edge, Graph};
+use entydig::io::Input;
+use entydig::model::Synsets;
+use entydig::profile::ProfileSet;
+use entydig::store::Archive;
+use entydig::text::{Language, Morphology, PosTagger};
+use entydig::vectors::WordVectors;
+use entydig::{Error, Model, Result};
+use rustc_hash::FxHashMap;
+
+use crate::wordnet::Wordnet;
+use crate::{glosses, lexicon, relations};
+
+/// Archives are used in place, so their tables must be aligned.
+#[repr(C, align(64))]
+struct Aligned<Bytes: ?Sized>(Bytes);
+
+static ENGLISH_TAGGER: &Aligned<[u8]> = &Aligned(*include_bytes!("../learned/english.tagger"));
+
+/// The files that a model is built from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sources {
+    /// A WN-LMF file, or a folder or tar archive with one or with Princeton's database files.
+    pub wordnet: PathBuf,
+    /// Sense-annotated corpora.
+    pub examples: Vec<PathBuf>,
+    /// Lists of related synsets, or wordnets to take relations from.
+    pub relations: Vec<PathBuf>,
+    pub vectors: Option<PathBuf>,
+}
+
+pub struct Built {
+    pub model: Model,
+    /// What was taken from each file and what was skipped, for people to read.
+    pub notes: Vec<String>,
+}
+
+impl Sources {
+    pub fn new(wordnet: impl Into<PathBuf>) -> Self {
+        Self { wordnet: wordnet.into(), examples: Vec::new(), relations: Vec::new(), vectors: None }
+    }
+
+    /// Builds the model, and tells `progress` of each task. The caller stores it.
+    pub fn build(&self, name: &str, progress: &dyn Fn(&str)) -> Result<Built> {
+        for path in self.examples.iter().chain(&self.relations).chain(&self.vectors) {
+            path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
+        }
+        progress("reading the wordnet");
+        let (mut wordnet, mut notes) = (Wordnet::read(&self.wordnet)?, Vec::new());
+        for path in &self.relations {
+            notes.extend(relations::add(path, &mut wordnet)?);
+        }
+        if wordnet.relations.is_empty() {
+            notes.push("The wordnet has no relations; --relations takes them from another.".into());
+        }
+        let read_vectors = || self.vectors.as_deref().map(read_embeddings).transpose();
+        let (lexicon, embeddings) = rayon::join(|| lexicon::build(&wordnet), read_vectors);
+        let lexicon =
+            lexicon.map_err(|e| Error::invalid(format!("{}: {e}", self.wordnet.display())))?;
+        let tagger = || PosTagger::load(&Archive::from_static("the tagger", &ENGLISH_TAGGER.0)?);
+        let pos_tagger =
+            (wordnet.is_english && !ENGLISH_TAGGER.0.is_empty()).then(tagger).transpose()?;
+        let mut model =
+            Model::new(name, Morphology { language: Language::Other, lexicon, pos_tagger });
+        model.vectors = (embeddings?)
+            .map(|source| WordVectors::for_lexicon(&source, model.lexicon()))
+            .transpose()?;
+
+        progress("reading the examples");
+        let mut profiles = glosses::profiles(&wordnet, model.lexicon());
+        self.add_examples(&model, &mut profiles, &mut notes)?;
+
+        progress("linking the glosses");
+        let (nodes, lexicon) = (wordnet.synsets.len(), model.lexicon());
+        let mut edges = glosses::links(&wordnet, &model, &profiles);
+        edges.extend(wordnet.relations.iter().map(|r| Edge::between(r.from, r.to)));
+        let parents = lexicon.senses().filter_map(|sense| {
+            Some(Edge::between(lexicon.concept(sense), lexicon.concept(lexicon.primary(sense)?)))
+        });
+        model.tree = Some(Arc::new(Graph::new(nodes, parents, DAMPING)));
+        model.graph = Some(Arc::new(Graph::new(nodes, edges, DAMPING)));
+        model.synsets = Some(Synsets { classes: classes(&wordnet).into() });
+
+        progress("compiling the profiles");
+        if entydig::graph::knob("K_BARE", 0.0) > 0.0 {
+            profiles.senses.values_mut().for_each(|p| {
+                *p = entydig::profile::Profile { count: p.count, ..Default::default() }
+            });
+            let graph = model.graph.take();
+            model.set_profiles(&profiles)?;
+            model.graph = graph;
+        } else {
+            model.set_profiles(&profiles)?;
+        }
+        let json = match (self.examples.is_empty(), model.vectors.is_some()) {
+            (true, false) => include_str!("../learned/wordnet.json"),
+            (true, true) => include_str!("../learned/wordnet-vectors.json"),
+            (false, false) => include_str!("../learned/examples.json"),
+            (false, true) => include_str!("../learned/examples-vectors.json"),
+        };
+        model.weights = weights::read(Input::text("the weights", json))?;
+        Ok(Built { model, notes })
+    }
+
+    fn add_examples(
+        &self,
+        model: &Model,
+        profiles: &mut ProfileSet,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        for path in &self.examples {
+            let (corpus, mut unknown) = (corpus::read(path, None)?, Vec::new());
+            let examples = corpus.examples(model.lexicon());
+            let known =
+                Vec::from_iter(examples.filter_map(|e| e.map_err(|id| unknown.push(id)).ok()));
+            let path = path.display();
+            if known.is_empty() {
+                return Err(Error::invalid(format!(
+                    "the wordnet has none of the senses in {path}"
+                )));
+            }
+            notes.push(format!("{path}: {} examples", profiles.observe(known)));
+            notes.extend(unknown.first().map(|first| {
+                let count = unknown.len();
+                format!(
+                    "{path}: skipped {count} with senses that the wordnet lacks, such as {first}"
+                )
+            }));
+        }
+        Ok(())
+    }
+}
+
+fn classes(wordnet: &Wordnet) -> Vec<u16> {
+    let mut numbers = FxHashMap::default();
+    Vec::from_iter(wordnet.synsets.iter().map(|synset| {
+        let next = numbers.len() as u16;
+        *numbers.entry(&synset.class).or_insert(next)
+    }))
+}

@@ -1,0 +1,91 @@
+//! PageRank from both ends, for undirected graphs that are too dense to factorise.
+//!
+//! Mass is pushed out from the seeds until no node holds more than a limit for each of its edges.
+//! What is left, `r`, has yet to walk. Walks are reversible, so its part of a node's rank is the
+//! node's degree times the mean of `r / degree` where a walk *from that node* ends, and a few steps
+//! back from the node find that. Mass that neither end reaches has walked far enough to be spread
+//! by degree. So a walk touches some thousands of edges, where iterating reads millions.
+
+use super::{Graph, Weighted};
+
+pub fn knob(name: &str, default: f32) -> f32 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}
+static LIMIT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("K_LIMIT", 5e-5));
+static BACK: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("K_BACK", 5e-4));
+
+#[derive(Clone, Default)]
+pub struct Walk {
+    /// By node: the mass that has ended there, and that which has yet to walk.
+    ended: Vec<f32>,
+    left: Vec<f32>,
+    /// The nodes that were pushed, in order.
+    queue: Vec<u32>,
+    /// `left / degree` once it is evenly spread.
+    level: f32,
+    volume: f32,
+}
+
+impl Walk {
+    pub fn new(volume: f32) -> Self {
+        Self { volume, ..Self::default() }
+    }
+
+    pub fn start(&mut self, graph: &Graph, seeds: &[Weighted]) {
+        let (degrees, damping) = (&*graph.degrees, graph.damping);
+        self.ended.resize(degrees.len(), 0.0);
+        let Self { ended, left, queue, .. } = self;
+        queue.drain(..).for_each(|node| ended[node as usize] = 0.0);
+        left.clear();
+        left.resize(degrees.len(), 0.0);
+        let mut mass: f32 = seeds.iter().map(|seed| seed.weight).sum();
+        // Many seeds have little mass each, and must still get to walk.
+        let limit = mass * LIMIT.min(0.02 / seeds.len().max(1) as f32);
+        let add = |left: &mut [f32], queue: &mut Vec<u32>, node: u32, mass: f32| {
+            let (before, most) = (left[node as usize], limit * degrees[node as usize]);
+            left[node as usize] = before + mass;
+            if (before <= most) & (before + mass > most) {
+                queue.push(node);
+            }
+        };
+        seeds.iter().for_each(|seed| add(left, queue, seed.node, seed.weight));
+        let mut done = 0;
+        while let Some(&node) = queue.get(done) {
+            let (held, degree) = (std::mem::take(&mut left[node as usize]), degrees[node as usize]);
+            ended[node as usize] += (1.0 - damping) * held;
+            mass -= if degree > 0.0 { (1.0 - damping) * held } else { held };
+            let share = damping * held / degree;
+            for edge in graph.neighbours(node) {
+                add(left, queue, edge.node, share * edge.weight);
+            }
+            done += 1;
+        }
+        self.level = mass.max(0.0) / self.volume;
+    }
+
+    pub fn rank(&self, graph: &Graph, node: u32) -> f32 {
+        let degree = graph.degree(node);
+        let rest =
+            if degree > 0.0 { degree * self.back(graph, &graph.degrees, node, 1.0) } else { 0.0 };
+        self.ended[node as usize] + rest
+    }
+
+    /// The mean of `left / degree` where a walk from `node` ends. `reach` is the probability of
+    /// coming here from the node that is being ranked.
+    fn back(&self, graph: &Graph, degrees: &[f32], node: u32, reach: f32) -> f32 {
+        let (damping, degree) = (graph.damping, degrees[node as usize]);
+        let (step, mut sum) = (damping * reach / degree, 0.0);
+        for edge in graph.neighbours(node) {
+            let (next, reach) = (degrees[edge.node as usize], step * edge.weight);
+            sum += edge.weight
+                * match reach > *BACK * next {
+                    true => self.back(graph, degrees, edge.node, reach),
+                    false => {
+                        (1.0 - damping) * self.left[edge.node as usize] / next
+                            + damping * self.level
+                    }
+                };
+        }
+        ((1.0 - damping) * self.left[node as usize] + damping * sum) / degree
+    }
+}
