@@ -1,0 +1,194 @@
+//! Thesaurus files. Each is held as rows of cells, and written back with cells set and rows added.
+
+mod blingbring;
+mod delimited;
+mod edit;
+mod skos;
+mod swefn;
+mod table;
+mod xlsx;
+
+use std::io::{Cursor, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use entydig::io::{Chunk, Input, extension};
+use entydig::{Error, Result};
+
+pub use edit::{Addition, Annotations};
+pub use table::{PROBABILITY, SENSE, STATUS};
+
+use crate::{Record, Thesaurus};
+
+/// In bytes, uncompressed. Bring takes about 10 MB.
+const MAX_SIZE: usize = 256 << 20;
+const ZIP: &[u8] = b"PK\x03\x04";
+const OLD_EXCEL: &[u8] = b"\xD0\xCF\x11\xE0";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    Tsv,
+    /// With commas or semicolons.
+    Csv,
+    Xlsx,
+    /// This and `SweFn` are written only for a thesaurus that was read in the same format.
+    Blingbring,
+    SweFn,
+    /// RDF in Turtle. Output only.
+    Skos,
+}
+
+impl Format {
+    pub const ALL: &[(Self, &str)] = &[
+        (Self::Tsv, "tsv"),
+        (Self::Csv, "csv"),
+        (Self::Xlsx, "xlsx"),
+        (Self::Blingbring, "blingbring"),
+        (Self::SweFn, "swefn"),
+        (Self::Skos, "skos"),
+    ];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Tsv => "tsv",
+            Self::Csv => "csv",
+            Self::Xlsx => "xlsx",
+            Self::Blingbring => "txt",
+            Self::SweFn => "xml",
+            Self::Skos => "ttl",
+        }
+    }
+
+    /// The format that an output file's extension asks for, if any.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        let named = |format: &Self| format.extension() == extension(path);
+        [Self::Tsv, Self::Csv, Self::Xlsx, Self::Skos].into_iter().find(named)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Row {
+    /// In a workbook, the row's number.
+    pub line: u64,
+    cells: Vec<String>,
+    /// Its bytes in a text file, without the line end.
+    span: Range<usize>,
+    pub entry: Option<usize>,
+}
+
+impl Row {
+    fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+}
+
+/// The file that a thesaurus was read from.
+#[derive(Clone)]
+pub(crate) struct Source {
+    pub rows: Vec<Row>,
+    /// The row that names the columns.
+    header: usize,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// The rows are made from records.
+    Records,
+    Delimited(delimited::Text),
+    Blingbring(delimited::Text),
+    Workbook(xlsx::Workbook),
+    SweFn(String),
+}
+
+impl Thesaurus {
+    /// Reads a file, plain or compressed. Its content tells its format.
+    pub fn open(path: &Path) -> Result<Self> {
+        Self::read(Input::binary(path)?)
+    }
+
+    /// Like [`Thesaurus::open`], for a file's content. `name` tells its compression, and is used in
+    /// messages; no file is opened.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        Self::read(Input::decompressed(Path::new(name), Cursor::new(bytes))?)
+    }
+
+    /// Reads bytes that are not yet decoded as text.
+    pub fn read(input: Input) -> Result<Self> {
+        let name = &input.name.clone();
+        let bytes = read_whole(name, input.reader)?;
+        if bytes.starts_with(ZIP) {
+            return xlsx::read(name, bytes);
+        } else if bytes.starts_with(OLD_EXCEL) {
+            return Err(Error::invalid(format!(
+                "{name} is an old or encrypted Excel file; save it as .xlsx, without a password"
+            )));
+        }
+        let marked = matches!(bytes.first(), Some(0xEF | 0xFE | 0xFF));
+        let bytes = read_whole(name, Input::new(name, Cursor::new(bytes)).decoded().reader)?;
+        let chunk = Chunk { file: name.as_str().into(), first_line: 1, bytes };
+        let text = chunk.text()?;
+        if text.contains('\0') {
+            Err(Error::invalid(format!("{name} is not plain text; save the file as UTF-8")))
+        } else if text.trim_start().starts_with('<') {
+            swefn::read(name, text)
+        } else if blingbring::is(text) {
+            blingbring::read(name, delimited::Text::new(text, b'\t', marked).unquoted())
+        } else {
+            delimited::read(name, text, marked)
+        }
+    }
+
+    /// A thesaurus of these records, in list order. It is written as TSV.
+    pub fn from_records(name: &str, records: impl IntoIterator<Item = Record>) -> Result<Self> {
+        table::read(name, table::rows_of(records), Origin::Records)
+    }
+
+    /// The format that it was read in.
+    pub fn format(&self) -> Format {
+        match &self.source.origin {
+            Origin::Delimited(text) if text.delimiter != b'\t' => Format::Csv,
+            Origin::Records | Origin::Delimited(_) => Format::Tsv,
+            Origin::Blingbring(_) => Format::Blingbring,
+            Origin::Workbook(_) => Format::Xlsx,
+            Origin::SweFn(_) => Format::SweFn,
+        }
+    }
+
+    /// The file with `annotations`. In [`Thesaurus::format`], all else in it stays as it was.
+    pub fn write(&self, annotations: &Annotations, format: Format) -> Result<Vec<u8>> {
+        let Source { rows, origin, .. } = &self.source;
+        let edits = || edit::edits(self, annotations);
+        Ok(match (origin, format) {
+            (_, Format::Skos) => skos::write(self, annotations).into_bytes(),
+            (Origin::Delimited(text) | Origin::Blingbring(text), _) if format == self.format() => {
+                text.write_back(rows, edits(), annotations.defuse)
+            }
+            (Origin::Workbook(workbook), Format::Xlsx) => workbook.write_back(rows, edits())?,
+            (Origin::SweFn(text), Format::SweFn) => swefn::write_back(text, annotations)?,
+            (Origin::Blingbring(_), Format::Tsv | Format::Csv | Format::Xlsx) => {
+                let records = self.entries().iter().map(|entry| entry.record.clone());
+                return Self::from_records(&self.name, records)?.write(annotations, format);
+            }
+            (_, Format::Tsv) => delimited::write(rows, edits(), b'\t'),
+            (_, Format::Csv) => delimited::write(rows, edits(), b','),
+            (_, Format::Xlsx) => xlsx::write(rows, edits())?,
+            (_, Format::Blingbring | Format::SweFn) => {
+                return Err(Error::invalid(format!(
+                    "{} was not read in that format; choose tsv, csv, xlsx or skos",
+                    self.name
+                )));
+            }
+        })
+    }
+}
+
+fn read_whole(name: &str, reader: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    reader.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(|e| Error::io(name, e))?;
+    if bytes.len() > MAX_SIZE {
+        return Err(Error::invalid(format!("{name} holds over {} MiB", MAX_SIZE >> 20)));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,283 @@
+//! The evidence for the candidates of a class's entries.
+//!
+//! Part of it comes from the other entries' words, through the scorers that tag text. The rest
+//! comes from their senses, and so changes as those become known.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use entydig::graph::Graph;
+use entydig::lexicon::{Pos, SenseId, fold};
+use entydig::score::{Batch, Ensemble, Neighbour, Prior, ProfileMatch, Scorer, Weights};
+use entydig::text::{Analyser, Given, Passage};
+use entydig::{Model, Result};
+use entydig_math::simd::dot;
+
+use super::{Link, Status};
+use crate::meaning::{Reach, sense_vector};
+use crate::{Thesaurus, WordClass};
+
+/// An entry's context is the nearest this many of its class.
+const WINDOW: usize = 160;
+/// A thesaurus is no sentence, so the scorers are told that no word is next to the target.
+const FAR: i32 = 100;
+
+/// The weights of context words: even over the class, and falling with distance in the paragraph.
+const SCALES: [&str; 3] = ["class", "near", "adj"];
+/// The scorers' columns that hold whatever the context, and those that are taken for each scale.
+const PRIORS: [&str; 3] = ["share", "first", "degree"];
+const WORDS: [&str; 5] = ["cues", "words", "cue_vector", "example_vector", "graph_vector"];
+/// The ways in which two senses can be near, each with the least sum that is told from none.
+const TIES: [(&str, f32); 10] = [
+    ("pagerank", 1e-7),
+    ("pagerank2", 1e-4),
+    ("pagerank4", 1e-2),
+    ("cos", 0.0),
+    ("vector", 1e-9),
+    ("vector2", 1e-9),
+    ("primary", 0.01),
+    ("secondary", 0.01),
+    ("child", 0.01),
+    ("sibling", 0.01),
+];
+const FIXED: usize = PRIORS.len() + SCALES.len() * WORDS.len();
+
+type Scaled = [f32; SCALES.len()];
+type Ties = [f32; TIES.len()];
+
+pub fn columns() -> impl Iterator<Item = String> {
+    let scaled = |names: Vec<&'static str>| {
+        SCALES.iter().flat_map(move |scale| names.clone().into_iter().map(move |n| format!("{scale}.{n}")))
+    };
+    let priors = PRIORS.into_iter().map(String::from);
+    priors.chain(scaled(WORDS.into())).chain(scaled(TIES.map(|tie| tie.0).into()))
+}
+
+/// One thread's buffers.
+pub struct Worker {
+    model: Arc<Model>,
+    analyser: Analyser,
+    ensemble: Ensemble,
+    reach: Reach,
+}
+
+/// An entry whose candidates are to be ranked.
+pub struct Target {
+    pub entry: usize,
+    /// Its candidates among the class's seeds.
+    pub own: Range<usize>,
+    /// The entries around it, by their places in the class.
+    pub context: Vec<(usize, Scaled)>,
+    /// For each candidate, the evidence that does not depend on the other entries' senses.
+    fixed: Vec<[f32; FIXED]>,
+    /// For each candidate, its ties to each seed of the context.
+    ties: Vec<Vec<Ties>>,
+}
+
+/// The senses that a class's entries may have.
+pub struct Seeds {
+    pub senses: Vec<SenseId>,
+    /// How far each is believed before any is ranked.
+    pub beliefs: Vec<f32>,
+    /// Those of each place in the class; an open entry's candidates come first.
+    pub places: Vec<Range<usize>>,
+}
+
+impl Seeds {
+    pub fn new(members: &[usize], links: &[Link]) -> Self {
+        let mut seeds = Self { senses: Vec::new(), beliefs: Vec::new(), places: Vec::new() };
+        for link in members.iter().map(|&entry| &links[entry]) {
+            let (start, mut own) = (seeds.senses.len(), link.options());
+            own.retain(|_| link.is_open());
+            own.extend(Vec::from_iter(link.senses.iter().filter(|sense| !own.contains(sense))));
+            seeds.beliefs.extend(own.iter().map(|sense| match link.status {
+                Status::Automatic if link.is_open() => (own.len() as f32).recip(),
+                _ if link.senses.contains(sense) => link.probability.unwrap_or(1.0),
+                _ => 0.0,
+            }));
+            seeds.senses.extend(own);
+            seeds.places.push(start..seeds.senses.len());
+        }
+        seeds
+    }
+}
+
+/// The places that make up the context of `place`.
+fn window(place: usize, length: usize) -> Range<usize> {
+    let start = place.saturating_sub(WINDOW / 2).min(length.saturating_sub(WINDOW));
+    start..length.min(start + WINDOW)
+}
+
+impl Worker {
+    pub fn new(model: Arc<Model>, graph: Arc<Graph>) -> Self {
+        let Model { morphology, index, vectors, .. } = (*model).clone();
+        let analyser = Analyser::new(morphology.clone());
+        let prior = Prior { morphology, index: index.clone(), graph: Some(graph.clone()) };
+        let scorers: Vec<Box<dyn Scorer>> =
+            vec![Box::new(prior), Box::new(ProfileMatch::new(index, vectors))];
+        let ensemble = Ensemble::weighted(vec![(scorers, f32::INFINITY)], &Weights::new());
+        Self { model, analyser, ensemble, reach: Reach::new(graph) }
+    }
+
+    /// The evidence for some places of a class, which are in order.
+    pub fn gather(
+        &mut self,
+        thesaurus: &Thesaurus,
+        members: &[usize],
+        seeds: &Seeds,
+        places: &[usize],
+        links: &[Link],
+    ) -> Result<Vec<Target>> {
+        let (Some(&first), Some(&last)) = (places.first(), places.last()) else {
+            return Ok(Vec::new());
+        };
+        let seen = window(first, members.len()).start..window(last, members.len()).end;
+        let entry = |place: usize| &thesaurus.entries()[members[place]];
+        let words = Vec::from_iter(seen.clone().map(|place| fold(&entry(place).word)));
+        let passage = self.passage(thesaurus, &members[seen.clone()], links);
+        let offset = seeds.places[seen.start].start;
+        let senses = &seeds.senses[offset..seeds.places[seen.end - 1].end];
+        let vectors = Vec::from_iter(senses.iter().map(|&sense| sense_vector(&self.model, sense)));
+        let gather = |&place: &usize| {
+            let around = window(place, members.len());
+            let word = |place: usize| &words[place - seen.start];
+            let paragraph = &entry(place).neighbours;
+            let listed = paragraph.start.max(around.start)..paragraph.end.min(around.end);
+            let spread = is_alphabetical(&words[listed.start - seen.start..listed.end - seen.start]);
+            let others = around.filter(|&other| word(other) != word(place));
+            let mut context = Vec::from_iter(others.map(|other| {
+                let distance = if spread { 10.0 } else { other.abs_diff(place) as f32 };
+                let near = if paragraph.contains(&other) { distance.powf(-0.5) } else { 0.02 };
+                let adj = if paragraph.contains(&other) { distance.powf(-1.5) } else { 0.001 };
+                (other, [1.0, near, adj])
+            }));
+            for scale in 0..SCALES.len() {
+                let total: f32 = context.iter().map(|near| near.1[scale]).sum();
+                context.iter_mut().for_each(|near| near.1[scale] /= total);
+            }
+            let start = seeds.places[place].start;
+            let own = start..start + links[members[place]].candidates.len();
+            let fixed = self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
+            let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
+            let with_vector = |seed: usize| (seeds.senses[seed], &vectors[seed - offset][..]);
+            let ties = own.clone().map(|seed| self.ties(with_vector(seed), near.clone().map(with_vector)));
+            let ties = ties.collect();
+            Ok(Target { entry: members[place], own, context, fixed, ties })
+        };
+        places.iter().map(gather).collect()
+    }
+
+    /// The entries as tokens, each in a sentence of its own so that none joins another.
+    fn passage(&mut self, thesaurus: &Thesaurus, entries: &[usize], links: &[Link]) -> Passage {
+        let (lexicon, mut passage) = (self.model.lexicon(), Passage::default());
+        for &at in entries {
+            let (entry, senses) = (&thesaurus.entries()[at], links[at].options());
+            let ids = Vec::from_iter(senses.iter().map(|&sense| lexicon.sense_name(sense)));
+            let own = senses.first().and_then(|&sense| lexicon.lemmas_of(sense).first());
+            let pos = match entry.word_class {
+                WordClass::Tagged(pos) => pos,
+                _ => own.map_or(Pos::Other, |&lemma| lexicon.pos(lemma)),
+            };
+            let (lemma, ids) = (Some(&*entry.word), ids.join("|"));
+            passage.push(&entry.word, Given { lemma, pos: Some(pos), senses: Some(&ids), target: true });
+            passage.end_sentence();
+        }
+        self.analyser.analyse(&mut passage);
+        passage
+    }
+
+    fn fixed(
+        &mut self,
+        passage: &Passage,
+        first: usize,
+        place: usize,
+        context: &[(usize, Scaled)],
+        senses: &[SenseId],
+    ) -> Result<Vec<[f32; FIXED]>> {
+        let (passages, mut batch) = (std::slice::from_ref(passage), Batch::default());
+        for scale in 0..SCALES.len() {
+            let neighbour = |&(other, weights): &(usize, Scaled)| Neighbour {
+                token: (other - first) as u32,
+                offset: FAR,
+                weight: weights[scale],
+            };
+            batch.push(passages, 0, place - first, |out| out.extend(context.iter().map(neighbour)));
+        }
+        let names = Vec::from_iter(self.ensemble.columns());
+        let (table, candidates) =
+            (self.ensemble.evidence(passages, &batch)?, passage.senses(place - first));
+        let row = |sense: &SenseId| {
+            let own = candidates.iter().position(|candidate| candidate.sense == *sense);
+            let value = |scale: usize, name: &str| {
+                let column = names.iter().position(|known| *known == name)?;
+                Some(table[(scale * candidates.len() + own?) * names.len() + column])
+            };
+            std::array::from_fn(|at| match at.checked_sub(PRIORS.len()) {
+                None => value(0, PRIORS[at]).unwrap_or_default(),
+                Some(at) => {
+                    let name = WORDS[at % WORDS.len()];
+                    let value = value(at / WORDS.len(), name).unwrap_or_default();
+                    // The first shared word says more than the tenth.
+                    if name.ends_with("vector") { value } else { (100.0 * value).ln_1p() }
+                }
+            })
+        };
+        Ok(senses.iter().map(row).collect())
+    }
+
+    fn ties<'a>(
+        &mut self,
+        (sense, vector): (SenseId, &[f32]),
+        others: impl Iterator<Item = (SenseId, &'a [f32])>,
+    ) -> Vec<Ties> {
+        let lexicon = self.model.lexicon();
+        let concept = |sense| lexicon.concept(sense);
+        let (own, primary) = (concept(sense), lexicon.primary(sense).map(concept));
+        self.reach.start(own);
+        let ties = |(other, other_vector): (SenseId, &[f32])| {
+            let (node, above) = (concept(other), lexicon.primary(other).map(concept));
+            let has = |sense, node| lexicon.secondaries(sense).iter().any(|&s| concept(s) == node);
+            let (reach, cosine) = (self.reach.to(node), dot(vector, other_vector));
+            [
+                reach,
+                reach.sqrt(),
+                reach.sqrt().sqrt(),
+                cosine,
+                (6.0 * cosine).exp(),
+                (14.0 * cosine).exp(),
+                f32::from(primary == Some(node)),
+                f32::from(has(sense, node)),
+                f32::from(above == Some(own) || has(other, own)),
+                f32::from(above.is_some() && above == primary),
+            ]
+        };
+        others.map(ties).collect()
+    }
+}
+
+/// In a list that is sorted by spelling, neighbours are no more alike than other words.
+fn is_alphabetical(words: &[String]) -> bool {
+    let rising = words.windows(2).filter(|pair| pair[0] <= pair[1]).count();
+    words.len() > 6 && rising * 100 >= (words.len() - 1) * 85
+}
+
+impl Target {
+    /// A row of [`columns`] for each candidate, given how far each seed is believed. `hidden` is a
+    /// place in the class whose senses are left out.
+    pub fn rows(&self, seeds: &Seeds, beliefs: &[f32], hidden: Option<usize>) -> Vec<Vec<f32>> {
+        let row = |(fixed, ties): (&[f32; FIXED], &Vec<Ties>)| {
+            let (mut sums, mut ties) = ([TIES.map(|tie| tie.1); SCALES.len()], ties.iter());
+            for (place, weights) in &self.context {
+                let believed = beliefs[seeds.places[*place].clone()].iter().zip(&mut ties);
+                for (belief, ties) in believed.filter(|_| Some(*place) != hidden) {
+                    for (sums, weight) in sums.iter_mut().zip(weights) {
+                        sums.iter_mut().zip(ties).for_each(|(sum, tie)| *sum += weight * belief * tie);
+                    }
+                }
+            }
+            let logs = sums.iter().flatten().enumerate().map(|(at, sum)| if at % 10 == 3 { *sum } else { sum.ln() });
+            Vec::from_iter(fixed.iter().copied().chain(logs))
+        };
+        self.fixed.iter().zip(&self.ties).map(row).collect()
+    }
+}
