@@ -4,10 +4,12 @@ mod add;
 mod check;
 mod common;
 mod eval;
+mod link;
 mod lookup;
 mod setup;
 mod setup_wordnet;
 mod tag;
+mod thesaurus;
 mod train;
 mod ukb;
 
@@ -28,6 +30,9 @@ struct Cli {
 enum Command {
     Tag(tag::Args),
     Lookup(lookup::Args),
+    Link(link::Args),
+    #[command(subcommand)]
+    Thesaurus(thesaurus::Command),
     Setup(setup::Args),
     Add(add::Args),
     Eval(eval::Args),
@@ -49,6 +54,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let result = match cli.command {
         Command::Tag(args) => args.run(),
         Command::Lookup(args) => args.run(),
+        Command::Link(args) => args.run(),
+        Command::Thesaurus(command) => command.run(),
         Command::Setup(args) => args.run(),
         Command::Add(args) => args.run(),
         Command::Eval(args) => args.run(),

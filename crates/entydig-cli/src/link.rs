@@ -103,7 +103,9 @@ impl Args {
         let counts = counts.iter().map(|(status, count)| format!("{count} {}", status.name()));
         say(format_args!("Entries: {}.", Vec::from_iter(counts).join(", ")));
         if !linker.model().lexicon().complete {
-            say("This model knows only the commonest ambiguous words; `entydig setup` adds the rest.");
+            say(
+                "This model knows only the commonest ambiguous words; `entydig setup` adds the rest.",
+            );
         }
         Ok(())
     }

@@ -96,7 +96,11 @@ impl Study {
         crate::link::needs_graph(&model, "this command")?;
         let (mut right, mut notes) = (Gold::new(), Vec::new());
         let Some(gold) = gold else {
-            return Ok(Self { linker: Linker::unranked(model, thesaurus, true), gold: right, notes });
+            return Ok(Self {
+                linker: Linker::unranked(model, thesaurus, true),
+                gold: right,
+                notes,
+            });
         };
         let places = thesaurus.find(&Vec::from_iter(gold.entries().iter().map(Entry::key)));
         for (entry, at) in gold.entries().iter().zip(places) {
@@ -112,7 +116,8 @@ impl Study {
         if kept == 0 {
             return Err(Error::invalid(format!("no row of {} is {wanted}", gold.name)));
         } else if kept < all {
-            notes.push(format!("Only {kept} of the {all} rows of {} are each {wanted}.", gold.name));
+            notes
+                .push(format!("Only {kept} of the {all} rows of {} are each {wanted}.", gold.name));
         }
         Ok(Self { linker, gold: right, notes })
     }
@@ -147,11 +152,19 @@ impl Study {
             )));
         }
         let lexicon = self.linker.model().lexicon();
-        let records = self.entries().filter(|entry| drawn.contains(&entry.0)).map(|(_, entry, link)| {
-            let candidates = link.options().into_iter().map(|s| lexicon.sense_name(s).to_owned());
-            let (senses, candidates) = (Vec::new(), candidates.collect());
-            Record { senses, candidates, probability: None, status: None, ..entry.record.clone() }
-        });
+        let records =
+            self.entries().filter(|entry| drawn.contains(&entry.0)).map(|(_, entry, link)| {
+                let candidates =
+                    link.options().into_iter().map(|s| lexicon.sense_name(s).to_owned());
+                let (senses, candidates) = (Vec::new(), candidates.collect());
+                Record {
+                    senses,
+                    candidates,
+                    probability: None,
+                    status: None,
+                    ..entry.record.clone()
+                }
+            });
         Thesaurus::from_records("sample", records)
     }
 
@@ -180,7 +193,9 @@ impl Study {
             }
             let spread = words.values().filter(|uses| uses.iter().any(|own| own.0 != uses[0].0));
             Estimate::of(spread.map(|uses| {
-                f64::from(uses[0].1.iter().any(|sense| uses.iter().all(|own| own.1.contains(sense))))
+                f64::from(
+                    uses[0].1.iter().any(|sense| uses.iter().all(|own| own.1.contains(sense))),
+                )
             }))
         };
         Sharing {
@@ -221,10 +236,14 @@ impl Study {
                     notes.push(format!("The rows for {seen_as} are left out: {lack}."));
                     continue;
                 }
-                let methods = [(LinkMethod::Prototype, "prototype"), (LinkMethod::Classifier, "classifier")];
-                for ((method, name), no_overlap) in methods.iter().flat_map(|&m| [(m, false), (m, true)]) {
+                let methods =
+                    [(LinkMethod::Prototype, "prototype"), (LinkMethod::Classifier, "classifier")];
+                for ((method, name), no_overlap) in
+                    methods.iter().flat_map(|&m| [(m, false), (m, true)])
+                {
                     let representation = Some(representation);
-                    let options = LinkOptions { method, representation, no_overlap, ..Default::default() };
+                    let options =
+                        LinkOptions { method, representation, no_overlap, ..Default::default() };
                     let overlap = if no_overlap { "no overlap" } else { "overlap" };
                     let name = format!("{name}, {seen_as}, {overlap}");
                     accuracy.push(self.accuracy(name, &self.linked(&options)?));
@@ -238,7 +257,8 @@ impl Study {
         }
         let random = Estimate::of(self.gold.iter().map(|(&at, right)| {
             let candidates = self.linker.links()[at].candidates.iter();
-            Estimate::of(candidates.map(|candidate| f64::from(right.contains(&candidate.sense)))).value
+            Estimate::of(candidates.map(|candidate| f64::from(right.contains(&candidate.sense))))
+                .value
         }));
         let (ambiguity, sharing) = (self.ambiguity(), self.sharing(&auto));
         Ok(Report { ambiguity, sharing, gold_entries, random, accuracy, notes })

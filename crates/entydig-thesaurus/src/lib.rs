@@ -22,6 +22,8 @@ mod meaning;
 mod thesaurus;
 
 pub use formats::{Addition, Annotations, Format};
-pub use link::{Candidate, Decision, Link, LinkMethod, LinkOptions, Linker, Reason, Representation, Status};
+pub use link::{
+    Candidate, Decision, Link, LinkMethod, LinkOptions, Linker, Reason, Representation, Status,
+};
 pub use matching::WordClass;
 pub use thesaurus::{Class, Entry, Record, Thesaurus};

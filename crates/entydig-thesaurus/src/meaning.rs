@@ -33,6 +33,9 @@ pub fn sense_vector(model: &Model, sense: SenseId) -> Vec<f32> {
     for ((scale, vector), weight) in model.index.vectors(sense).zip([0.6, 0.2, 0.5]) {
         add_scaled_i8(&mut sum, weight * scale, vector);
     }
+    // A derived word seldom has a profile, but its base may: *krypande* means what its *krypa* does.
+    let above = lexicon.primary(sense).and_then(|primary| model.index.vectors(primary).next());
+    above.into_iter().for_each(|(scale, vector)| add_scaled_i8(&mut sum, 0.5 * scale, vector));
     if let Some(&lemma) = lexicon.lemmas_of(sense).first() {
         let rank = lexicon.senses_of(lemma).iter().position(|&other| other == sense);
         let share = model.index.log_share(lemma, rank.unwrap_or_default() as u16).exp();

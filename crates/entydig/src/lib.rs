@@ -53,6 +53,6 @@ pub mod text;
 pub mod vectors;
 
 pub use error::{Error, Result};
-pub use method::{Method, Options};
+pub use method::{Method, Options, choose};
 pub use model::Model;
 pub use tagger::Tagger;

@@ -114,7 +114,7 @@ impl FromStr for Method {
 }
 
 /// The entry with this name, or an error that lists the names.
-pub(crate) fn choose<T: Copy>(what: &str, name: &str, entries: &[(T, &str)]) -> Result<T> {
+pub fn choose<T: Copy>(what: &str, name: &str, entries: &[(T, &str)]) -> Result<T> {
     let found = entries.iter().find(|entry| entry.1.eq_ignore_ascii_case(name.trim()));
     found.map(|entry| entry.0).ok_or_else(|| {
         let names = Vec::from_iter(entries.iter().map(|entry| entry.1)).join(", ");

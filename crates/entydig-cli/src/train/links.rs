@@ -24,7 +24,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
-        let study = Study::new(self.model.load()?, read(&self.thesaurus)?, Some(&read(&self.gold)?))?;
+        let study =
+            Study::new(self.model.load()?, read(&self.thesaurus)?, Some(&read(&self.gold)?))?;
         Ok(weights::write(&study.fit()?, &self.output)?)
     }
 }

@@ -1,3 +1,4 @@
+mod links;
 mod tagger;
 mod weights;
 
@@ -6,6 +7,7 @@ mod weights;
 pub enum Command {
     Tagger(tagger::Args),
     Weights(weights::Args),
+    Links(links::Args),
 }
 
 impl Command {
@@ -13,6 +15,7 @@ impl Command {
         match self {
             Self::Tagger(args) => args.run(),
             Self::Weights(args) => args.run(),
+            Self::Links(args) => args.run(),
         }
     }
 }

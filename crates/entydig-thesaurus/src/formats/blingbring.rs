@@ -35,7 +35,8 @@ pub(super) fn read(name: &str, text: Text) -> Result<Thesaurus> {
         if row.cell(0).starts_with('#') || row.cells.iter().all(|cell| cell.trim().is_empty()) {
             continue;
         }
-        let (path, mut record) = (Vec::from_iter(row.cell(0).trim().split('/')), columns.record(row));
+        let (path, mut record) =
+            (Vec::from_iter(row.cell(0).trim().split('/')), columns.record(row));
         if path.len() < 2 || record.word.is_empty() {
             let expected = "expected an id with slashes, a Roget head, a word and its senses";
             return Err(Error::line(name, row.line, expected));

@@ -127,8 +127,8 @@ pub(super) fn edits(thesaurus: &Thesaurus, annotations: &Annotations) -> Vec<Edi
             record.pos.clear();
         }
         let own = table::cells_of(record).filter(|cell| !cell.1.is_empty());
-        let cells = own.chain(cells.iter().map(|(name, text)| (name.as_str(), text.clone())));
-        changes.extend(cells.map(|(name, text)| (layout.place(name), text)));
+        changes.extend(own.map(|(name, text)| (layout.place(name), text)));
+        changes.extend(cells.iter().map(|(name, text)| (layout.place(name), text.clone())));
         added.push(Edit { row: None, changes });
     }
 

@@ -57,7 +57,9 @@ pub(super) fn no_header(name: &str, rows: &[Row]) -> Error {
 /// Refuses a table that has grown past the limits.
 pub(super) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> {
     if rows > MAX_ROWS || rows.saturating_mul(columns) > MAX_CELLS {
-        return Err(Error::invalid(format!("{name} has over {MAX_ROWS} rows or {MAX_CELLS} cells")));
+        return Err(Error::invalid(format!(
+            "{name} has over {MAX_ROWS} rows or {MAX_CELLS} cells"
+        )));
     }
     Ok(())
 }

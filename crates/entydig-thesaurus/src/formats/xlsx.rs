@@ -66,7 +66,11 @@ pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Thesaurus> {
             own[column as usize] = text;
         }
         if table::find_header(&rows).is_some() {
-            return table::read(name, rows, Origin::Workbook(Workbook { bytes: bytes.clone(), sheet }));
+            return table::read(
+                name,
+                rows,
+                Origin::Workbook(Workbook { bytes: bytes.clone(), sheet }),
+            );
         }
         fault.get_or_insert_with(|| table::no_header(name, &rows));
     }
@@ -80,7 +84,8 @@ pub(super) fn write(rows: &[Row], edits: Vec<Edit>) -> Result<Vec<u8>> {
             r#"<Relationships xmlns="{SCHEMAS}/package/2006/relationships"><Relationship Id="rId1" Type="{SCHEMAS}/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
         )
     };
-    let (kinds, main) = ("application/vnd.openxmlformats", format!("{SCHEMAS}/spreadsheetml/2006/main"));
+    let (kinds, main) =
+        ("application/vnd.openxmlformats", format!("{SCHEMAS}/spreadsheetml/2006/main"));
     let types = format!(
         r#"<Types xmlns="{SCHEMAS}/package/2006/content-types"><Default Extension="rels" ContentType="{kinds}-package.relationships+xml"/><Override PartName="/xl/workbook.xml" ContentType="{kinds}-officedocument.spreadsheetml.sheet.main+xml"/><Override PartName="/xl/worksheets/sheet1.xml" ContentType="{kinds}-officedocument.spreadsheetml.worksheet+xml"/></Types>"#
     );
@@ -152,8 +157,10 @@ impl Workbook {
             })?;
             found.ok_or_else(|| Error::invalid("the sheet cannot be written back; try --to tsv"))
         };
-        let id = look_up("xl/workbook.xml", &["workbook", "x:workbook"], ("name", &self.sheet), "r:id")?;
-        let path = look_up("xl/_rels/workbook.xml.rels", &["Relationships"], ("Id", &id), "Target")?;
+        let id =
+            look_up("xl/workbook.xml", &["workbook", "x:workbook"], ("name", &self.sheet), "r:id")?;
+        let path =
+            look_up("xl/_rels/workbook.xml.rels", &["Relationships"], ("Id", &id), "Target")?;
         Ok(path.strip_prefix('/').map_or_else(|| format!("xl/{path}"), String::from))
     }
 }
@@ -202,7 +209,10 @@ impl Sheet {
                     let forbidden = |c| matches!(c, '\0'..='\u{8}' | '\u{b}'..='\u{1f}' | '\u{fffe}' | '\u{ffff}');
                     let text = quick_xml::escape::escape(text.replace(forbidden, ""));
                     let open = "t=\"inlineStr\"";
-                    write!(self.out, " {open}><{x}is><{x}t xml:space=\"preserve\">{text}</{x}t></{x}is></{x}c>")
+                    write!(
+                        self.out,
+                        " {open}><{x}is><{x}t xml:space=\"preserve\">{text}</{x}t></{x}is></{x}c>"
+                    )
                 }
             };
         }
@@ -236,7 +246,8 @@ fn changed(source: &str, mut changes: Changes, numeric: Option<usize>) -> Result
                 "dimension" => dropped = true,
                 "sheetData" => sheet.prefix = tag.name().0.replace("sheetData", ""),
                 "row" => {
-                    line = place(tag).and_then(|r| r.parse().ok()).unwrap_or(line.saturating_add(1));
+                    line =
+                        place(tag).and_then(|r| r.parse().ok()).unwrap_or(line.saturating_add(1));
                     sheet.rows(&mut changes, line);
                     (cells, next_column) = (changes.remove(&line).unwrap_or_default(), 0);
                     if is_empty && !cells.is_empty() {

@@ -113,7 +113,9 @@ impl Auto {
     ) -> Result<Vec<(usize, Vec<f32>)>> {
         let ranked = self.stretches(thesaurus, class, links, |stretch| {
             let choices = stretch.targets.iter().zip(stretch.choices(&self.weights, links));
-            Vec::from_iter(choices.map(|(target, c)| (target.entry, c.probabilities(&self.weights))))
+            Vec::from_iter(
+                choices.map(|(target, c)| (target.entry, c.probabilities(&self.weights))),
+            )
         })?;
         Ok(ranked.concat())
     }
@@ -149,7 +151,8 @@ impl Auto {
                 entry: members[*place],
                 strength: all[candidate.rank] - odds[candidate.rank],
             };
-            let mut reasons = Vec::from_iter(without.iter().map(reason).filter(|r| r.strength > 0.02));
+            let mut reasons =
+                Vec::from_iter(without.iter().map(reason).filter(|r| r.strength > 0.02));
             reasons.sort_by(|a, b| b.strength.total_cmp(&a.strength));
             reasons.truncate(MAX_REASONS);
             reasons
@@ -177,7 +180,11 @@ impl<'a> Labelled<'a> {
     }
 
     /// The gold entries whose sense is a candidate, in the classes that `keep` picks by number.
-    fn choices(&self, weights: &[f32], keep: impl Fn(usize) -> bool + Sync) -> Vec<(usize, Choice)> {
+    fn choices(
+        &self,
+        weights: &[f32],
+        keep: impl Fn(usize) -> bool + Sync,
+    ) -> Vec<(usize, Choice)> {
         let kept = self.classes.par_iter().enumerate().filter(|class| keep(class.0));
         let choices = kept.flat_map_iter(|class| &class.1.1).flat_map_iter(|stretch| {
             let choices = stretch.targets.iter().zip(stretch.choices(weights, self.links));
@@ -222,9 +229,24 @@ impl<'a> Labelled<'a> {
 pub fn fit(linker: &Linker, gold: &Gold) -> Result<Weights> {
     let labelled = Labelled::new(linker, gold)?;
     let weights = labelled.fit(|_| true)?;
-    if let Ok(path) = std::env::var("DUMP") { // DUMP
-        let rows = Vec::from_iter(labelled.choices(&weights, |_| true).into_iter().map(|(e, c)| (linker.thesaurus().entries()[e].key(), c.gold, c.rows, Vec::from_iter(linker.links()[e].options().iter().map(|&s| linker.model().lexicon().sense_name(s)))))); // DUMP
-        std::fs::write(path, serde_json::to_string(&(Vec::from_iter(columns()), rows)).unwrap()).unwrap(); // DUMP
+    if let Ok(path) = std::env::var("DUMP") {
+        // DUMP
+        let rows =
+            Vec::from_iter(labelled.choices(&weights, |_| true).into_iter().map(|(e, c)| {
+                (
+                    linker.thesaurus().entries()[e].key(),
+                    c.gold,
+                    c.rows,
+                    Vec::from_iter(
+                        linker.links()[e]
+                            .options()
+                            .iter()
+                            .map(|&s| linker.model().lexicon().sense_name(s)),
+                    ),
+                )
+            })); // DUMP
+        std::fs::write(path, serde_json::to_string(&(Vec::from_iter(columns()), rows)).unwrap())
+            .unwrap(); // DUMP
     } // DUMP
     let weights = weights.into_iter().map(|w| (w * 1000.0).round() / 1000.0);
     Ok(columns().zip(weights).filter(|named| named.1 != 0.0).collect())

@@ -23,23 +23,12 @@ const WINDOW: usize = 160;
 const FAR: i32 = 100;
 
 /// The weights of context words: even over the class, and falling with distance in the paragraph.
-const SCALES: [&str; 3] = ["class", "near", "adj"];
+const SCALES: [&str; 2] = ["class", "near"];
 /// The scorers' columns that hold whatever the context, and those that are taken for each scale.
 const PRIORS: [&str; 3] = ["share", "first", "degree"];
-const WORDS: [&str; 5] = ["cues", "words", "cue_vector", "example_vector", "graph_vector"];
-/// The ways in which two senses can be near, each with the least sum that is told from none.
-const TIES: [(&str, f32); 10] = [
-    ("pagerank", 1e-7),
-    ("pagerank2", 1e-4),
-    ("pagerank4", 1e-2),
-    ("cos", 0.0),
-    ("vector", 1e-9),
-    ("vector2", 1e-9),
-    ("primary", 0.01),
-    ("secondary", 0.01),
-    ("child", 0.01),
-    ("sibling", 0.01),
-];
+const WORDS: [&str; 2] = ["cues", "cue_vector"];
+/// The ways in which two senses can be near.
+const TIES: [&str; 3] = ["pagerank", "descriptor", "sense_vector"];
 const FIXED: usize = PRIORS.len() + SCALES.len() * WORDS.len();
 
 type Scaled = [f32; SCALES.len()];
@@ -47,10 +36,12 @@ type Ties = [f32; TIES.len()];
 
 pub fn columns() -> impl Iterator<Item = String> {
     let scaled = |names: Vec<&'static str>| {
-        SCALES.iter().flat_map(move |scale| names.clone().into_iter().map(move |n| format!("{scale}.{n}")))
+        SCALES
+            .iter()
+            .flat_map(move |scale| names.clone().into_iter().map(move |n| format!("{scale}.{n}")))
     };
     let priors = PRIORS.into_iter().map(String::from);
-    priors.chain(scaled(WORDS.into())).chain(scaled(TIES.map(|tie| tie.0).into()))
+    priors.chain(scaled(WORDS.into())).chain(scaled(TIES.into()))
 }
 
 /// One thread's buffers.
@@ -143,13 +134,12 @@ impl Worker {
             let word = |place: usize| &words[place - seen.start];
             let paragraph = &entry(place).neighbours;
             let listed = paragraph.start.max(around.start)..paragraph.end.min(around.end);
-            let spread = is_alphabetical(&words[listed.start - seen.start..listed.end - seen.start]);
+            let spread =
+                is_alphabetical(&words[listed.start - seen.start..listed.end - seen.start]);
             let others = around.filter(|&other| word(other) != word(place));
             let mut context = Vec::from_iter(others.map(|other| {
                 let distance = if spread { 10.0 } else { other.abs_diff(place) as f32 };
-                let near = if paragraph.contains(&other) { distance.powf(-0.5) } else { 0.02 };
-                let adj = if paragraph.contains(&other) { distance.powf(-1.5) } else { 0.001 };
-                (other, [1.0, near, adj])
+                (other, [1.0, if paragraph.contains(&other) { distance.powf(-1.3) } else { 0.002 }])
             }));
             for scale in 0..SCALES.len() {
                 let total: f32 = context.iter().map(|near| near.1[scale]).sum();
@@ -157,10 +147,12 @@ impl Worker {
             }
             let start = seeds.places[place].start;
             let own = start..start + links[members[place]].candidates.len();
-            let fixed = self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
+            let fixed =
+                self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
             let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
             let with_vector = |seed: usize| (seeds.senses[seed], &vectors[seed - offset][..]);
-            let ties = own.clone().map(|seed| self.ties(with_vector(seed), near.clone().map(with_vector)));
+            let ties =
+                own.clone().map(|seed| self.ties(with_vector(seed), near.clone().map(with_vector)));
             let ties = ties.collect();
             Ok(Target { entry: members[place], own, context, fixed, ties })
         };
@@ -179,7 +171,10 @@ impl Worker {
                 _ => own.map_or(Pos::Other, |&lemma| lexicon.pos(lemma)),
             };
             let (lemma, ids) = (Some(&*entry.word), ids.join("|"));
-            passage.push(&entry.word, Given { lemma, pos: Some(pos), senses: Some(&ids), target: true });
+            passage.push(
+                &entry.word,
+                Given { lemma, pos: Some(pos), senses: Some(&ids), target: true },
+            );
             passage.end_sentence();
         }
         self.analyser.analyse(&mut passage);
@@ -232,23 +227,15 @@ impl Worker {
     ) -> Vec<Ties> {
         let lexicon = self.model.lexicon();
         let concept = |sense| lexicon.concept(sense);
-        let (own, primary) = (concept(sense), lexicon.primary(sense).map(concept));
-        self.reach.start(own);
+        let primary = lexicon.primary(sense).map(concept);
+        self.reach.start(concept(sense));
         let ties = |(other, other_vector): (SenseId, &[f32])| {
-            let (node, above) = (concept(other), lexicon.primary(other).map(concept));
-            let has = |sense, node| lexicon.secondaries(sense).iter().any(|&s| concept(s) == node);
-            let (reach, cosine) = (self.reach.to(node), dot(vector, other_vector));
+            let node = concept(other);
+            // The root keeps one close neighbour from drowning many that are fairly close.
             [
-                reach,
-                reach.sqrt(),
-                reach.sqrt().sqrt(),
-                cosine,
-                (6.0 * cosine).exp(),
-                (14.0 * cosine).exp(),
+                self.reach.to(node).sqrt(),
                 f32::from(primary == Some(node)),
-                f32::from(has(sense, node)),
-                f32::from(above == Some(own) || has(other, own)),
-                f32::from(above.is_some() && above == primary),
+                dot(vector, other_vector),
             ]
         };
         others.map(ties).collect()
@@ -266,16 +253,20 @@ impl Target {
     /// place in the class whose senses are left out.
     pub fn rows(&self, seeds: &Seeds, beliefs: &[f32], hidden: Option<usize>) -> Vec<Vec<f32>> {
         let row = |(fixed, ties): (&[f32; FIXED], &Vec<Ties>)| {
-            let (mut sums, mut ties) = ([TIES.map(|tie| tie.1); SCALES.len()], ties.iter());
+            let (mut sums, mut ties) = ([Ties::default(); SCALES.len()], ties.iter());
             for (place, weights) in &self.context {
                 let believed = beliefs[seeds.places[*place].clone()].iter().zip(&mut ties);
                 for (belief, ties) in believed.filter(|_| Some(*place) != hidden) {
                     for (sums, weight) in sums.iter_mut().zip(weights) {
-                        sums.iter_mut().zip(ties).for_each(|(sum, tie)| *sum += weight * belief * tie);
+                        sums.iter_mut()
+                            .zip(ties)
+                            .for_each(|(sum, tie)| *sum += weight * belief * tie);
                     }
                 }
             }
-            let logs = sums.iter().flatten().enumerate().map(|(at, sum)| if at % 10 == 3 { *sum } else { sum.ln() });
+            let logs = sums.into_iter().flat_map(|[walk, descriptor, cosine]| {
+                [(walk + 1e-4).ln(), (descriptor + 0.01).ln(), cosine]
+            });
             Vec::from_iter(fixed.iter().copied().chain(logs))
         };
         self.fixed.iter().zip(&self.ties).map(row).collect()

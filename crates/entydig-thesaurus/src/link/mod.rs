@@ -235,8 +235,10 @@ impl Linker {
             let because = Vec::from_iter(reasons.map(|reason| &*entries[reason.entry].word));
             Ok((Vec::from_iter(ranking).join("|"), because.join("|")))
         };
-        let (ranking, because) =
-            (0..entries.len()).into_par_iter().map(explain).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let (ranking, because) = (0..entries.len())
+            .into_par_iter()
+            .map(explain)
+            .collect::<Result<(Vec<_>, Vec<_>)>>()?;
         annotations.columns.extend([("ranking".into(), ranking), ("because".into(), because)]);
         Ok(())
     }

@@ -33,6 +33,7 @@ impl Representation {
 /// A representation of a model's senses.
 pub enum Features<'a> {
     Paths(&'a Lexicon),
+    #[allow(dead_code)]
     Vectors(()),
 }
 
@@ -63,7 +64,9 @@ impl<'a> Features<'a> {
         needs_graph(model, "this method")?;
         match representation {
             Representation::Paths => Ok(Self::Paths(model.lexicon())),
-            Representation::Vectors => Err(model.lacks("this method", "sense vectors", "entydig train pp")),
+            Representation::Vectors => {
+                Err(model.lacks("this method", "sense vectors", "entydig train pp"))
+            }
         }
     }
 
@@ -132,8 +135,12 @@ impl<'a> Trained<'a> {
                 mean.values_mut().for_each(|x| *x /= length);
             }
             Learned::Prototypes(means)
-        } else if matches!(features, Features::Paths(_)) && 4 * classes * vectors.len() > MAX_WEIGHTS {
-            return Err(Error::invalid("the classifier would take over 4 GiB; use the method auto"));
+        } else if matches!(features, Features::Paths(_))
+            && 4 * classes * vectors.len() > MAX_WEIGHTS
+        {
+            return Err(Error::invalid(
+                "the classifier would take over 4 GiB; use the method auto",
+            ));
         } else {
             let (rows, labels): (Vec<_>, Vec<_>) = instances.map(|(v, c)| (v.row(), c)).unzip();
             Learned::Classifier(logistic(&rows, &labels, classes, C))
@@ -144,7 +151,8 @@ impl<'a> Trained<'a> {
     /// The classifier's probability of each class for a sense; none if the sense has no vector.
     pub fn classify(&self, sense: SenseId) -> Vec<f32> {
         let mut p = Vec::new();
-        if let (Learned::Classifier(linear), Some(vector)) = (&self.learned, self.features.of(sense))
+        if let (Learned::Classifier(linear), Some(vector)) =
+            (&self.learned, self.features.of(sense))
         {
             linear.probabilities(vector.row(), &mut p);
         }

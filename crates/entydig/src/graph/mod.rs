@@ -110,6 +110,11 @@ impl Graph {
         self.degrees.is_empty()
     }
 
+    /// Whether walks are solved exactly, in a few look-ups for each node that is asked for.
+    pub fn is_exact(&self) -> bool {
+        self.factors.is_some()
+    }
+
     pub fn neighbours(&self, node: u32) -> &[Weighted] {
         self.sources.get(node as usize)
     }
