@@ -229,25 +229,6 @@ impl<'a> Labelled<'a> {
 pub fn fit(linker: &Linker, gold: &Gold) -> Result<Weights> {
     let labelled = Labelled::new(linker, gold)?;
     let weights = labelled.fit(|_| true)?;
-    if let Ok(path) = std::env::var("DUMP") {
-        // DUMP
-        let rows =
-            Vec::from_iter(labelled.choices(&weights, |_| true).into_iter().map(|(e, c)| {
-                (
-                    linker.thesaurus().entries()[e].key(),
-                    c.gold,
-                    c.rows,
-                    Vec::from_iter(
-                        linker.links()[e]
-                            .options()
-                            .iter()
-                            .map(|&s| linker.model().lexicon().sense_name(s)),
-                    ),
-                )
-            })); // DUMP
-        std::fs::write(path, serde_json::to_string(&(Vec::from_iter(columns()), rows)).unwrap())
-            .unwrap(); // DUMP
-    } // DUMP
     let weights = weights.into_iter().map(|w| (w * 1000.0).round() / 1000.0);
     Ok(columns().zip(weights).filter(|named| named.1 != 0.0).collect())
 }
