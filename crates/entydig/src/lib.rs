@@ -35,8 +35,10 @@
 //! # Ok::<(), entydig::Error>(())
 //! ```
 
+pub mod chart;
 mod error;
 pub mod eval;
+pub mod experts;
 pub mod formats;
 pub mod graph;
 pub mod io;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::experts::Experts;
 use crate::score::{
     Decay, DiscourseRank, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch,
     Random, Scorer, Window,
@@ -27,6 +28,8 @@ pub enum Method {
     Ppr,
     /// The same on the tree of primary descriptors.
     PprTree,
+    /// A linear SVM for each lemma.
+    Svm,
 }
 
 /// Settings for tagging.
@@ -50,6 +53,7 @@ impl Method {
         (Self::Random, "random"),
         (Self::Ppr, "ppr"),
         (Self::PprTree, "ppr-tree"),
+        (Self::Svm, "svm"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -75,6 +79,11 @@ impl Method {
                 } else {
                     (Ensemble::of(PageRank::new(model.morphology.clone(), graph)), PAPER_WINDOW)
                 }
+            }
+            Self::Svm => {
+                let experts = Experts::open(model)?;
+                let window = experts.window();
+                (Ensemble::of(experts.into_scorer()), window)
             }
         };
         Ok((ensemble, Window { width: options.window.unwrap_or(window.width), ..window }))

@@ -1,8 +1,10 @@
 //! Measuring methods on sense-annotated corpora, and fitting weights to them.
 
+mod comparison;
 mod statistics;
 mod tuning;
 
+pub use comparison::{Comparison, Difference, Measurement};
 pub use statistics::{Estimate, Outcome, Summary};
 pub use tuning::{Tuning, tune};
 

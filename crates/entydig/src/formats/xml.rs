@@ -1,8 +1,13 @@
 //! Walking through an XML resource an element at a time.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::{self, BufRead, Read};
+use std::path::Path;
 
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -11,6 +16,34 @@ use crate::{Error, Result};
 
 /// No lexicon or corpus nests deeper.
 const MAX_DEPTH: usize = 256;
+/// In bytes. An entity that stands for more is not expanded, so expansion is bounded.
+const MAX_ENTITY: usize = 32;
+
+/// The encoding that an XML declaration at the start of `head` names.
+pub(super) fn declared_encoding(head: &[u8]) -> Option<&'static Encoding> {
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(head).read_event() else { return None };
+    Encoding::for_label(declaration.encoding()?.ok()?.as_bytes())
+}
+
+/// Opens an XML file as UTF-8, from the encoding that it declares.
+pub fn open(path: &Path) -> Result<Input> {
+    let mut input = Input::binary(path)?;
+    let head = input.reader.fill_buf().map_err(|cause| Error::io(path.display(), cause))?;
+    let declared = declared_encoding(head).filter(|encoding| encoding.is_single_byte());
+    let Some(encoding) = declared else { return Ok(input.decoded()) };
+    let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input.reader);
+    Ok(Input::new(input.name, decoded))
+}
+
+/// The entities that a document type declares as short, plain text: letters such as `&ccaron;`.
+fn declared_entities(doctype: &str) -> impl Iterator<Item = (String, String)> {
+    doctype.split("<!ENTITY").skip(1).filter_map(|declaration| {
+        let (name, rest) = declaration.trim_start().split_once(char::is_whitespace)?;
+        let quote = rest.trim_start().chars().next().filter(|c| matches!(c, '"' | '\''))?;
+        let text = unescape(rest.split(quote).nth(1)?).ok()?;
+        (text.len() <= MAX_ENTITY).then(|| (name.to_owned(), text.into_owned()))
+    })
+}
 
 /// A start tag.
 pub struct Element<'a>(&'a BytesStart<'a>);
@@ -65,7 +98,8 @@ impl BufRead for Lines {
 }
 
 /// Calls `visit` with each node, and adds file and line to its error. The document's root must be
-/// one of `roots`. Only XML's own entities are expanded, and nothing is fetched.
+/// one of `roots`. An entity is expanded only if it is XML's own or declared as short, plain text,
+/// and nothing is fetched.
 pub fn walk(
     input: Input,
     roots: &[&str],
@@ -74,6 +108,7 @@ pub fn walk(
     let mut reader = Reader::from_reader(Lines { reader: input.reader, line: 1 });
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut depth, mut rooted) = (Vec::new(), 0, false);
+    let mut entities = HashMap::new();
     let expected = || format!("expected an XML document with the root <{}>", roots.join("> or <"));
     loop {
         buffer.clear();
@@ -95,9 +130,14 @@ pub fn walk(
             Ok(Event::Text(text)) if depth == 0 && !text.trim().is_empty() => Err(expected()),
             Ok(Event::Text(text)) => visit(Node::Text(&text)),
             Ok(Event::CData(text)) => visit(Node::Text(&text)),
-            Ok(Event::GeneralRef(name)) => quick_xml::escape::unescape(&format!("&{};", &*name))
-                .map_err(|_| format!("the entity &{}; is not one of XML's own", &*name))
+            Ok(Event::GeneralRef(name)) => (unescape(&format!("&{};", &*name)).ok())
+                .or_else(|| entities.get(&*name).map(Cow::from))
+                .ok_or_else(|| format!("the entity &{}; is not one of XML's own", &*name))
                 .and_then(|text| visit(Node::Text(&text))),
+            Ok(Event::DocType(doctype)) => {
+                entities.extend(declared_entities(&doctype));
+                Ok(())
+            }
             Ok(Event::Eof) if depth > 0 => Err("the file ends in the middle of an element".into()),
             Ok(Event::Eof) if rooted => return Ok(()),
             Ok(Event::Eof) => Err(expected()),
