@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use entydig::Model;
-use entydig::io::{AtomicFile, Input};
+use entydig::io::{Input, OutputFile};
 use indicatif::{ProgressBar, ProgressStyle};
 
 #[derive(clap::Args)]
@@ -42,7 +42,7 @@ impl Threads {
 
 #[derive(clap::Args)]
 pub struct Output {
-    /// The file to write, in place of standard output
+    /// The file to write, in place of standard output; .gz, .bz2 and .zst compress it
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -59,7 +59,7 @@ impl Output {
     /// Lets `write` fill the output. A file appears only if that succeeds.
     pub fn write<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
         let Some(path) = self.path() else { return to_stdout(write) };
-        let mut file = AtomicFile::create(path)?;
+        let mut file = OutputFile::create(path)?;
         let result = write(&mut file)?;
         file.commit()?;
         Ok(result)

@@ -6,12 +6,14 @@ mod common;
 mod eval;
 mod link;
 mod lookup;
+mod manual;
 mod setup;
 mod setup_wordnet;
 mod tag;
 mod thesaurus;
 mod train;
 mod ukb;
+mod usage;
 
 use std::ffi::OsString;
 use std::io;
@@ -29,6 +31,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Tag(tag::Args),
+    Concordance(usage::concordance::Args),
+    Frequencies(usage::frequencies::Args),
     Lookup(lookup::Args),
     Link(link::Args),
     #[command(subcommand)]
@@ -40,6 +44,8 @@ enum Command {
     Train(train::Command),
     Check(check::Args),
     Ukb(ukb::Args),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 /// Runs a command line, the program's name first, and returns the exit status.
@@ -53,6 +59,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     };
     let result = match cli.command {
         Command::Tag(args) => args.run(),
+        Command::Concordance(args) => args.run(),
+        Command::Frequencies(args) => args.run(),
+        Command::Completions(args) => args.run(),
+        Command::Man(args) => args.run(),
         Command::Lookup(args) => args.run(),
         Command::Link(args) => args.run(),
         Command::Thesaurus(command) => command.run(),

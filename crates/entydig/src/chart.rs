@@ -45,7 +45,8 @@ pub struct Chart {
 
 /// Text that XML can hold, cut to `most` characters.
 fn label(text: &str, most: usize) -> String {
-    let allowed = text.chars().filter(|&c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'));
+    let allowed =
+        text.chars().filter(|&c| !c.is_control() && !matches!(c, '\u{fffe}' | '\u{ffff}'));
     let mut kept = String::from_iter(allowed.take(most));
     kept.extend((text.chars().count() > most).then_some('…'));
     quick_xml::escape::escape(kept).into_owned()
@@ -99,7 +100,10 @@ impl Chart {
             let at = |group: usize| (middle(group), y(series.points[group].value));
             let corners = (0..places.len()).map(at).map(|(x, y)| format!("{x:.1},{y:.1}"));
             let (corners, colour) = (Vec::from_iter(corners).join(" "), COLOURS[number]);
-            put!(svg, r#"<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>"#);
+            put!(
+                svg,
+                r#"<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>"#
+            );
             for group in 0..places.len() {
                 let ((x, y), tip) = (at(group), self.tip(series, group));
                 put!(svg, r#"<circle cx="{x:.1}" cy="{y:.1}" r="3">{tip}</circle>"#);
@@ -141,16 +145,28 @@ impl Chart {
         let depth = bottom + 32.0 + if slanted { 0.72 * longest } else { 0.0 };
 
         let (mut svg, title, left) = (String::new(), label(&self.title, 100), 0.0 - spill);
-        put!(svg, r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole:.0}" height="{depth:.0}" viewBox="{left} 0 {whole:.0} {depth:.0}" font-family="sans-serif" font-size="12" role="img">"#);
-        put!(svg, r#"<title>{title}</title><rect x="{left}" width="100%" height="100%" fill="white"/>"#);
+        put!(
+            svg,
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{whole:.0}" height="{depth:.0}" viewBox="{left} 0 {whole:.0} {depth:.0}" font-family="sans-serif" font-size="12" role="img">"#
+        );
+        put!(
+            svg,
+            r#"<title>{title}</title><rect x="{left}" width="100%" height="100%" fill="white"/>"#
+        );
         put!(svg, r#"<text x="{LEFT}" y="22" font-size="15">{title}</text>"#);
         let (centre, unit) = (TOP + HEIGHT / 2.0, label(&self.unit, MAX_LABEL));
-        put!(svg, r#"<text transform="translate(16 {centre}) rotate(-90)" text-anchor="middle">{unit}</text>"#);
+        put!(
+            svg,
+            r#"<text transform="translate(16 {centre}) rotate(-90)" text-anchor="middle">{unit}</text>"#
+        );
         let decimals = (-step.log10().floor()).max(0.0) as usize;
         for value in (0..=ticks as usize).map(|tick| tick as f64 * step) {
             let (y, x) = (y(value), LEFT - 6.0);
             put!(svg, r##"<path d="M{LEFT} {y:.1}H{right:.1}" stroke="#ddd"/>"##);
-            put!(svg, r#"<text x="{x}" y="{y:.1}" dy="4" text-anchor="end">{value:.decimals$}</text>"#);
+            put!(
+                svg,
+                r#"<text x="{x}" y="{y:.1}" dy="4" text-anchor="end">{value:.decimals$}</text>"#
+            );
         }
         let (turn, anchor) = if slanted { (-45, "end") } else { (0, "middle") };
         let mut free_from = f64::MIN;
@@ -158,14 +174,21 @@ impl Chart {
             let (x, y, name) = (middle(group), bottom + 18.0, label(name, MAX_LABEL));
             if x >= free_from {
                 free_from = x + 16.0;
-                put!(svg, r#"<text transform="translate({x:.1} {y}) rotate({turn})" text-anchor="{anchor}">{name}</text>"#);
+                put!(
+                    svg,
+                    r#"<text transform="translate({x:.1} {y}) rotate({turn})" text-anchor="{anchor}">{name}</text>"#
+                );
             }
         }
         for (number, (series, colour)) in self.series.iter().zip(COLOURS).enumerate() {
             put!(svg, r#"<g fill="{colour}">"#);
             marks(&mut svg, number, series, &y);
-            let (x, y, name) = (right + 14.0, TOP + 20.0 * number as f64, label(&series.name, MAX_LABEL));
-            put!(svg, r#"<path d="M{x:.1} {y}h12v12h-12z"/></g><text x="{x:.1}" y="{y}" dx="18" dy="11">{name}</text>"#);
+            let (x, y, name) =
+                (right + 14.0, TOP + 20.0 * number as f64, label(&series.name, MAX_LABEL));
+            put!(
+                svg,
+                r#"<path d="M{x:.1} {y}h12v12h-12z"/></g><text x="{x:.1}" y="{y}" dx="18" dy="11">{name}</text>"#
+            );
         }
         Ok(svg + "</svg>\n")
     }

@@ -52,6 +52,7 @@ pub mod score;
 pub mod store;
 mod tagger;
 pub mod text;
+pub mod usage;
 pub mod vectors;
 
 pub use error::{Error, Result};

@@ -55,6 +55,10 @@ impl Tagger {
         self.method
     }
 
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Finds candidate senses without ranking them.
     pub fn analyse(&mut self, passage: &mut Passage) {
         self.analyser.analyse(passage);

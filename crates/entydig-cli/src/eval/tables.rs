@@ -43,7 +43,8 @@ pub fn corpora_by_methods(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let methods = comparison.0[0].iter().map(|cell| format!("{}   ", cell.method));
-    let mut table = vec![Vec::from_iter(["accuracy".into(), "n".into()].into_iter().chain(methods))];
+    let mut table =
+        vec![Vec::from_iter(["accuracy".into(), "n".into()].into_iter().chain(methods))];
     for row in &comparison.0 {
         let cell = |cell: &Measurement| {
             let p = cell.versus.get(baseline).map_or(1.0, |difference| difference.p);

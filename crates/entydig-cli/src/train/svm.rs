@@ -46,7 +46,11 @@ impl Args {
         for path in &self.paths {
             let corpus = self.reading.read(path, &model)?;
             let (used, path) = (training.add_corpus(&corpus), path.display());
-            ensure!(used > 0, "{path} has no sense of an ambiguous lemma in the model {}", model.name);
+            ensure!(
+                used > 0,
+                "{path} has no sense of an ambiguous lemma in the model {}",
+                model.name
+            );
             let labels = corpus.items.iter().flat_map(|item| &item.gold).map(|gold| gold.1.len());
             say(format_args!(
                 "{path}: {used} of {} labels are senses of ambiguous lemmas in the model",

@@ -29,12 +29,11 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<()> {
         let model = self.model.load()?;
- let mut corpora = self.corpora.read(&model)?;
+        let mut corpora = self.corpora.read(&model)?;
         if self.also_raw {
             corpora.extend(Vec::from_iter(corpora.iter().map(Corpus::raw)));
         }
-        let tuning =
-            tune(&mut Tagger::new(model, self.method, Options::default())?, &corpora)?;
+        let tuning = tune(&mut Tagger::new(model, self.method, Options::default())?, &corpora)?;
         for (stage, (accuracy, loss)) in (1..).zip(&tuning.stages) {
             let (percent, n) = (100.0 * accuracy.value, accuracy.n);
             say(format_args!(

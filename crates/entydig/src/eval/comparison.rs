@@ -19,7 +19,8 @@ pub struct Difference {
 
 impl Difference {
     pub fn between(ours: &[Outcome], theirs: &[Outcome]) -> Self {
-        let count = |pair| ours.iter().zip(theirs).filter(|o| (o.0.right, o.1.right) == pair).count();
+        let count =
+            |pair| ours.iter().zip(theirs).filter(|o| (o.0.right, o.1.right) == pair).count();
         Self::of(count((true, false)), count((false, true)))
     }
 
@@ -61,7 +62,9 @@ impl Comparison {
                 method: tagger.method().name(),
                 summary: Summary::of(ours),
                 versus: (outcomes.iter().filter(|other| other.0.method() != tagger.method()))
-                    .map(|(other, theirs)| (other.method().name(), Difference::between(ours, theirs)))
+                    .map(|(other, theirs)| {
+                        (other.method().name(), Difference::between(ours, theirs))
+                    })
                     .collect(),
             };
             Ok(outcomes.iter().map(measure).collect())
@@ -95,7 +98,13 @@ mod tests {
     #[test]
     fn p_values_are_those_of_the_binomial_test() {
         // From scipy.stats.binomtest.
-        let cases = [(0, 0, 1.0), (5, 5, 1.0), (0, 5, 0.0625), (9, 1, 0.021484375), (2100, 1900, 0.001649266375)];
+        let cases = [
+            (0, 0, 1.0),
+            (5, 5, 1.0),
+            (0, 5, 0.0625),
+            (9, 1, 0.021484375),
+            (2100, 1900, 0.001649266375),
+        ];
         for (wins, losses, p) in cases {
             let found = Difference::of(wins, losses).p;
             assert!((found / p - 1.0).abs() < 1e-6, "{wins} to {losses}: {found}");

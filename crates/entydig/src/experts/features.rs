@@ -17,10 +17,6 @@ fn feature(kind: Kind, offset: i32, value: u64) -> u32 {
     (pair(value, offset as u64) as u32 >> 4) << 3 | kind as u32
 }
 
-pub fn stem(key: u64) -> u32 {
-    feature(Kind::Stem, 0, key)
-}
-
 /// Replaces `out` by the bag of the context's stems, weighted by proximity and of unit length. With
 /// `collocations`, the target's form and the words and tags at each place next to it count too.
 pub fn describe(instance: &Instance, collocations: bool, out: &mut Vec<(u32, f32)>) {
@@ -28,7 +24,7 @@ pub fn describe(instance: &Instance, collocations: bool, out: &mut Vec<(u32, f32
     let words = instance.context.iter().map(|near| (passage.word(near.token as usize), near));
     out.clear();
     let bag = words.clone().filter(|(word, _)| !word.is_punctuation);
-    out.extend(bag.map(|(word, near)| (stem(word.stem), near.weight)));
+    out.extend(bag.map(|(word, near)| (feature(Kind::Stem, 0, word.stem), near.weight)));
     merge(out);
     normalise(out);
     if !collocations {
@@ -50,7 +46,7 @@ pub fn describe(instance: &Instance, collocations: bool, out: &mut Vec<(u32, f32
 }
 
 /// Sorts the features, and keeps the greatest value of each.
-pub fn merge(features: &mut Vec<(u32, f32)>) {
+fn merge(features: &mut Vec<(u32, f32)>) {
     features.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
     features.dedup_by_key(|feature| feature.0);
 }

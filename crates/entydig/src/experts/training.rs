@@ -12,6 +12,10 @@ use crate::score::Instance;
 use crate::text::{Analyser, Given, Passage};
 use crate::{Error, Model, Result};
 
+/// Each sense has about as many examples in the profiles, so an expert learns nothing from them of
+/// which is common. This much of the log of its share goes into a sense's bias instead.
+const SHARE_WEIGHT: f32 = 0.2;
+
 /// The defaults are the benchmark paper's.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -122,10 +126,6 @@ impl<'a> Training<'a> {
                 let target = gatherer.passage.targets().next();
                 target.into_iter().for_each(|target| gatherer.add(target, sense, 0));
             }
-            let lemmas = gatherer.training.model.lexicon().lemmas_of(sense);
-            let mut features = Vec::from_iter(profile.cues.iter().map(|cue| (features::stem(gatherer.analyser.word(cue).stem), 1.0)));
-            features::merge(&mut features);
-            gatherer.cases.push(Case { lemma: lemmas[0], sense, item: 999999, features });
         })
     }
 
@@ -147,7 +147,8 @@ impl<'a> Training<'a> {
         }
         let mut by_lemma = vec![Vec::new(); self.model.lexicon().lemmas().len()];
         self.cases.iter().for_each(|case| by_lemma[case.lemma.index()].push(case));
-        let experts: Vec<Expert> = by_lemma.par_iter().map(|cases| Expert::new(cases, c)).collect();
+        let experts: Vec<Expert> =
+            by_lemma.par_iter().map(|cases| Expert::new(cases, c, self.model)).collect();
         if experts.iter().all(|expert| expert.senses.len() < 2) {
             return Err(Error::invalid(format!(
                 "too little to train on: no lemma has examples of two of its senses \
@@ -175,7 +176,7 @@ struct Expert {
 }
 
 impl Expert {
-    fn new(cases: &[&Case], c: f32) -> Self {
+    fn new(cases: &[&Case], c: f32, model: &Model) -> Self {
         let mut senses = Vec::from_iter(cases.iter().map(|case| case.sense));
         senses.sort_unstable();
         senses.dedup();
@@ -187,10 +188,17 @@ impl Expert {
         let linear = svm(&rows, &Vec::from_iter(cases.iter().map(label)), senses.len(), c);
         let mut used = Vec::from_iter(linear.weights().filter(|w| w.1.iter().any(|&w| w != 0.0)));
         used.sort_unstable_by_key(|entry| entry.0);
-        let weights = linear.bias().iter().chain(used.iter().flat_map(|entry| entry.1));
+        let written =
+            cases.iter().filter(|case| case.item == 0).count() as f32 / cases.len() as f32;
+        let (lemma, all) = (cases[0].lemma, model.lexicon().senses_of(cases[0].lemma));
+        let biases = linear.bias().iter().zip(&senses).map(|(bias, sense)| {
+            let rank = all.iter().position(|other| other == sense).unwrap_or_default();
+            bias + SHARE_WEIGHT * written * model.index.log_share(lemma, rank as u16)
+        });
+        let weights = biases.chain(used.iter().flat_map(|entry| entry.1).copied());
         Self {
             features: used.iter().map(|entry| entry.0).collect(),
-            weights: weights.copied().collect(),
+            weights: weights.collect(),
             senses,
         }
     }

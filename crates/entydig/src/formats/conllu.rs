@@ -74,7 +74,9 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
             }
         }
         let attribute = |name| filled(misc)?.split('|').find_map(|item| item.strip_prefix(name));
-        let label = (labels != Labels::Ignore).then(|| attribute(ATTRIBUTES[0])).flatten();
+        let label = matches!(labels, Labels::Pin | Labels::Gold)
+            .then(|| attribute(ATTRIBUTES[0]))
+            .flatten();
         let pos = [upos, xpos].into_iter().filter_map(filled).find_map(Pos::parse);
         let mut given = Given { lemma: filled(lemma), pos, ..Given::default() };
         match label {
@@ -90,6 +92,16 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
     }
     record.passage.end_sentence();
     Ok(())
+}
+
+/// Each word's line within the sentence, and the probability of its sense.
+pub fn scores(source: &str) -> Vec<(u64, Option<f32>)> {
+    let score = |line: &str| {
+        let mut misc = line.rsplit_once('\t')?.1.split('|');
+        misc.find_map(|item| item.strip_prefix(ATTRIBUTES[1]))?.parse().ok()
+    };
+    let words = (0..).zip(lines(source)).filter(|(_, (line, _))| is_word(line));
+    words.map(|(number, (line, _))| (number, score(line))).collect()
 }
 
 fn push_stamp(tagged: &Tagged, line_end: &str, out: &mut Piece) {

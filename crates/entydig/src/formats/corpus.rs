@@ -8,26 +8,26 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::tagging::parse;
-use super::{Format, Labels, Record, raganato, semcor};
+use super::source::{Source, Wholeness};
+use super::{Columns, Format, Labels, Record, raganato, semcor};
 use crate::eval::{Corpus, Labelled};
-use crate::io::{Chunks, Input, extension, without_compression};
+use crate::io::{Input, extension, without_compression};
 use crate::lexicon::{Pos, SenseId};
 use crate::text::{Analyser, Given, Passage};
 use crate::{Error, Model, Result};
 
 /// The first of these marks that the head of an XML file has tells what it is.
-const MARKS: [(&str, Source); 4] = [
-    ("<lexelt", Source::Senseval),
-    ("<LexicalResource", Source::Examples),
-    ("<subcorpus", Source::Eukalyptus),
-    ("<terminals", Source::Eukalyptus),
+const MARKS: [(&str, Kind); 4] = [
+    ("<lexelt", Kind::Senseval),
+    ("<LexicalResource", Kind::Examples),
+    ("<subcorpus", Kind::Eukalyptus),
+    ("<terminals", Kind::Eukalyptus),
 ];
 const HEAD: u64 = 1 << 18;
 
 /// The benchmark paper's kinds of corpus.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum Kind {
     Eukalyptus,
     /// SALDO's or SweFN's.
     Examples,
@@ -62,7 +62,7 @@ impl Reader<'_> {
         if self.format.is_none() && semcor::is_semcor(path) {
             return Ok((semcor::read(name, path)?, 0));
         }
-        let Some(source) = self.source(path)? else {
+        let Some(kind) = self.kind(path)? else {
             let format = self.format.or(Format::of_path(path)).unwrap_or(Format::Jsonl);
             let corpus = read_input(name, Input::open(path)?, format)?;
             let is_keyed = format == Format::Raganato;
@@ -71,14 +71,14 @@ impl Reader<'_> {
         let analyser = self.model.map(|model| (model, Analyser::new(model.morphology.clone())));
         let mut builder = Builder { analyser, items: Vec::new(), left_out: 0 };
         let input = super::xml::open(path)?;
-        match source {
-            Source::Eukalyptus => eukalyptus::read(input, &mut builder)?,
-            Source::Examples => examples::read(input, &mut builder)?,
-            Source::Senseval => senseval::read(input, path, self, &mut builder)?,
+        match kind {
+            Kind::Eukalyptus => eukalyptus::read(input, &mut builder)?,
+            Kind::Examples => examples::read(input, &mut builder)?,
+            Kind::Senseval => senseval::read(input, path, self, &mut builder)?,
         }
         let Builder { items, left_out, .. } = builder;
         if items.is_empty() {
-            let mapping = if source == Source::Senseval { "; is --mapping missing?" } else { "" };
+            let mapping = if kind == Kind::Senseval { "; is --mapping missing?" } else { "" };
             let path = path.display();
             return Err(Error::invalid(match (left_out, self.model) {
                 (1.., Some(Model { name, .. })) => format!(
@@ -90,7 +90,7 @@ impl Reader<'_> {
         Ok((Corpus { name, items }, left_out))
     }
 
-    fn source(&self, path: &Path) -> Result<Option<Source>> {
+    fn kind(&self, path: &Path) -> Result<Option<Kind>> {
         if self.format.is_some() || extension(path) != "xml" {
             return Ok(None);
         }
@@ -166,16 +166,22 @@ impl Builder<'_> {
 
 pub fn read_input(name: String, input: Input, format: Format) -> Result<Corpus> {
     let (file, mut items) = (input.name.clone(), Vec::new());
-    let mut chunks = Chunks::new(input, format.cut()?);
-    while let Some(chunk) = chunks.read()? {
-        for source in format.split(&chunk)? {
-            let mut record = Record::default();
-            parse(format, &chunk, source, Labels::Gold, &mut record)?;
-            if !record.gold.is_empty() {
-                items.push(Labelled { passage: record.passage, gold: record.gold });
+    let mut wholeness = Wholeness::new(&input, format);
+    let mut source = Source::new(input, format, Columns::default())?;
+    while let Some(mut part) = source.read()? {
+        part.records(|records| {
+            while let Some(next) = records.next() {
+                let mut record = Record::default();
+                records.parse(next, Labels::Gold, &mut record)?;
+                if !record.gold.is_empty() {
+                    items.push(Labelled { passage: record.passage, gold: record.gold });
+                }
             }
-        }
+            Ok(())
+        })?;
+        wholeness.follow(&part)?;
     }
+    wholeness.end()?;
     if items.is_empty() {
         return Err(Error::invalid(format!(
             "{file} has no gold senses: JSON Lines needs the field `sense`, and CoNLL-U `Sense=` in MISC"

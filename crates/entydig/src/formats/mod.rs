@@ -2,14 +2,18 @@
 
 mod conllu;
 pub mod corpus;
+pub mod folder;
 mod json;
 mod jsonl;
 mod key;
+mod markup;
+pub mod occurrences;
 pub mod profiles;
 mod raganato;
 mod record;
 pub mod saldo;
 pub mod semcor;
+mod source;
 pub mod spacy;
 mod spacy_keys;
 pub mod tagging;
@@ -24,9 +28,11 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub use json::{write_senses, write_tokens};
+pub use markup::{Columns, Markup};
 pub use record::{Fault, Labels, Record, Tagged};
 
-use crate::io::{Chunk, Cut, Piece, cut, extension};
+use self::markup::{sparv, vrt};
+use crate::io::{Chunk, Cut, Input, Piece, cut, extension};
 use crate::method::choose;
 use crate::text::tokenise;
 use crate::vectors::Embeddings;
@@ -42,6 +48,10 @@ pub enum Format {
     Lines,
     Jsonl,
     Conllu,
+    /// Sparv's XML.
+    Sparv,
+    /// Korp's and the Corpus Workbench's token lines.
+    Vrt,
     /// The XML of Raganato et al.'s evaluation framework. As output, only for such input.
     Raganato,
     /// `id sense` lines. Output only.
@@ -62,6 +72,8 @@ impl Format {
         (Self::Lines, "lines"),
         (Self::Jsonl, "jsonl"),
         (Self::Conllu, "conllu"),
+        (Self::Sparv, "sparv"),
+        (Self::Vrt, "vrt"),
         (Self::Raganato, "raganato"),
         (Self::Key, "key"),
     ];
@@ -72,9 +84,32 @@ impl Format {
             "jsonl" | "ndjson" | "json" => Some(Self::Jsonl),
             "conllu" | "conll" => Some(Self::Conllu),
             "xml" if raganato::stem(path).is_some() => Some(Self::Raganato),
+            "xml" => Some(Self::Sparv),
+            "vrt" => Some(Self::Vrt),
             "key" => Some(Self::Key),
             _ => None,
         }
+    }
+
+    /// The extension of a file that is written in this format.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Text | Self::Lines => "txt",
+            Self::Sparv | Self::Raganato => "xml",
+            _ => Self::ALL.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1),
+        }
+    }
+
+    /// Opens a file in this format, or standard input for `-`.
+    pub fn open(self, path: &Path) -> Result<Input> {
+        let is_piped = path == "-";
+        let input = if is_piped {
+            Input::new("standard input", std::io::stdin())
+        } else {
+            Input::binary(path)?
+        };
+        // These keep every byte, a byte order mark too.
+        Ok(if matches!(self, Self::Sparv | Self::Vrt) { input } else { input.decoded() })
     }
 
     /// What input in this format is written as unless another is asked for.
@@ -87,6 +122,8 @@ impl Format {
             Self::Text => Ok(tokenise::cut),
             Self::Lines | Self::Jsonl => Ok(cut::lines),
             Self::Conllu => Ok(cut::blocks),
+            Self::Sparv => Ok(sparv::cut),
+            Self::Vrt => Ok(vrt::cut),
             Self::Raganato => Ok(raganato::cut),
             Self::Key => Err(Error::invalid("key files hold no text to tag")),
         }
@@ -100,6 +137,8 @@ impl Format {
                 sentences.map(|sentence| (chunk.first_line, sentence.as_bytes())).collect()
             }
             Self::Conllu => conllu::split(chunk),
+            Self::Sparv => sparv::split(chunk),
+            Self::Vrt => vrt::split(chunk),
             Self::Raganato => raganato::split(chunk),
             _ => chunk.raw_lines().collect(),
         })
@@ -109,6 +148,8 @@ impl Format {
         match self {
             Self::Jsonl => jsonl::parse(source, labels, record),
             Self::Conllu => conllu::parse(source, labels, record),
+            Self::Sparv => sparv::parse(source, labels, record),
+            Self::Vrt => vrt::parse(source, labels, record),
             Self::Raganato => raganato::parse(source, labels, record),
             _ => {
                 record.passage.read(source.trim());
@@ -125,6 +166,8 @@ impl Format {
         match self {
             Self::Jsonl if from == self => jsonl::annotate(tagged, out),
             Self::Conllu if from == self => conllu::annotate(tagged, out),
+            Self::Sparv if from == self => sparv::annotate(tagged, out),
+            Self::Vrt if from == self => vrt::annotate(tagged, out),
             Self::Raganato => raganato::annotate(tagged, out),
             Self::Key if from == Self::Raganato => raganato::write_keys(tagged, out),
             // A line that is a record has one in the output, even if it is empty.
@@ -132,6 +175,8 @@ impl Format {
             _ if tagged.passage.is_empty() => {}
             Self::Jsonl => jsonl::write(tagged, out),
             Self::Conllu => conllu::write(tagged, out),
+            Self::Sparv => sparv::write(tagged, out),
+            Self::Vrt => vrt::write(tagged, out),
             Self::Key => key::write(tagged, out),
             Self::Text | Self::Lines => view::write(tagged, out),
         }
@@ -143,6 +188,6 @@ pub fn read_embeddings(path: &Path) -> Result<Embeddings> {
     if path.is_dir() || matches!(extension(path).as_str(), "tar" | "tgz") {
         spacy::read(path)
     } else {
-        word2vec::read(crate::io::Input::binary(path)?)
+        word2vec::read(Input::binary(path)?)
     }
 }

@@ -1,5 +1,6 @@
 //! What every format reads into and writes from.
 
+use super::markup::Markup;
 use crate::io::{Chunk, Piece};
 use crate::text::{Passage, TokenRef};
 use crate::{Model, Result};
@@ -13,6 +14,8 @@ pub enum Labels {
     Pin,
     /// Make their tokens targets, and note them in [`Record::gold`].
     Gold,
+    /// Ignore them, and also the candidates that Sparv's XML and VRT list.
+    Replace,
 }
 
 /// A unit of input: a sentence, or a line.
@@ -23,6 +26,7 @@ pub struct Record {
     pub id: String,
     /// Tokens by number, each with its right senses.
     pub gold: Vec<(usize, Vec<String>)>,
+    pub markup: Markup,
 }
 
 impl Record {
@@ -30,6 +34,7 @@ impl Record {
         self.passage.clear();
         self.id.clear();
         self.gold.clear();
+        self.markup.clear();
     }
 }
 
@@ -53,6 +58,7 @@ pub struct Tagged<'a> {
     pub id: &'a str,
     /// The record as it was read.
     pub source: &'a str,
+    pub markup: &'a Markup,
     /// Whether it is the first of its input.
     pub first: bool,
     pub model: &'a Model,

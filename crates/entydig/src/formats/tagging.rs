@@ -2,8 +2,10 @@
 
 use std::io::Write;
 
-use super::{Format, Labels, Record, Tagged};
-use crate::io::{Chunk, Chunks, Input, Piece, in_order};
+use super::source::{Records, Source, Wholeness};
+use super::{Columns, Format, Labels, Record, Tagged, markup};
+use crate::io::{Input, Piece, in_order};
+use crate::model::home;
 use crate::text::Passage;
 use crate::{Error, Result, Tagger};
 
@@ -18,13 +20,16 @@ pub struct Conversion {
     pub from: Format,
     pub to: Format,
     pub labels: Labels,
-    /// Whether to leave out and count records that cannot be read, rather than stop.
+    /// Whether to leave out and count records that cannot be read, rather than stop. VRT keeps such
+    /// a sentence untagged, and malformed XML is always an error.
     pub skip_bad: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Totals {
     pub tokens: u64,
+    /// Whether some VRT had no names for its columns, so that only its words were read.
+    pub unnamed_columns: bool,
     pub skipped: u64,
     /// Why the first record was skipped.
     pub first_skipped: Option<Error>,
@@ -33,69 +38,70 @@ pub struct Totals {
 impl Totals {
     fn add(&mut self, other: Self) {
         self.tokens += other.tokens;
+        self.unnamed_columns |= other.unnamed_columns;
         self.skipped += other.skipped;
         self.first_skipped = self.first_skipped.take().or(other.first_skipped);
     }
 }
 
-/// Parses one of [`Format::split`]'s records, and returns its text.
-pub(super) fn parse<'a>(
-    format: Format,
-    chunk: &Chunk,
-    (line, bytes): (u64, &'a [u8]),
-    labels: Labels,
-    record: &mut Record,
-) -> Result<&'a str> {
-    record.clear();
-    let source = chunk.decode(line, bytes)?;
-    let parsed = format.parse(source, labels, record);
-    parsed.map(|()| source).map_err(|fault| chunk.error(line + fault.line, fault.message))
-}
-
 struct Worker {
     tagger: Tagger,
     passages: Vec<Passage>,
-    ids: Vec<String>,
-    record: Record,
+    /// The rest of each passage's record.
+    records: Vec<Record>,
 }
 
 impl Worker {
-    fn tag(
-        &mut self,
-        chunk: &Chunk,
-        mut first: bool,
-        conversion: Conversion,
-    ) -> Result<(Piece, Totals)> {
+    fn tag(&mut self, records: &mut Records, conversion: Conversion) -> Result<(Piece, Totals)> {
         let Conversion { from, to, labels, skip_bad } = conversion;
         let (mut out, mut totals) = (Piece::default(), Totals::default());
-        out.bytes.reserve(chunk.bytes.len() * 2);
-        let (mut records, mut sources) = (from.split(chunk)?.into_iter().peekable(), Vec::new());
-        while records.peek().is_some() {
+        out.bytes.reserve(records.part.chunk.bytes.len() * 2);
+        let (mut first, mut sources) = (records.part.first, Vec::new());
+        while !records.is_done() {
             let mut size = 0;
             sources.clear();
             while size < GROUP
-                && let Some(record) = records.next()
+                && let Some(next) = records.next()
             {
-                match parse(from, chunk, record, labels, &mut self.record) {
+                if self.passages.len() == sources.len() {
+                    self.passages.push(Passage::default());
+                    self.records.push(Record::default());
+                }
+                let (passage, record) =
+                    (&mut self.passages[sources.len()], &mut self.records[sources.len()]);
+                match records.parse(next, labels, record) {
                     Ok(source) => sources.push(source),
-                    Err(error) if skip_bad => {
-                        totals.add(Totals { tokens: 0, skipped: 1, first_skipped: Some(error) });
-                        continue;
+                    Err(error) if skip_bad && from != Format::Sparv => {
+                        totals.add(Totals {
+                            skipped: 1,
+                            first_skipped: Some(error),
+                            ..Totals::default()
+                        });
+                        // Without the record's tags, the elements around it would be broken.
+                        let Some(source) =
+                            str::from_utf8(next.1).ok().filter(|_| from == Format::Vrt)
+                        else {
+                            continue;
+                        };
+                        record.clear();
+                        sources.push(source);
                     }
                     Err(error) => return Err(error),
                 }
-                if self.passages.len() < sources.len() {
-                    self.passages.push(Passage::default());
-                    self.ids.push(String::new());
-                }
-                size += self.record.passage.len() + 1;
-                std::mem::swap(&mut self.record.passage, &mut self.passages[sources.len() - 1]);
-                std::mem::swap(&mut self.record.id, &mut self.ids[sources.len() - 1]);
+                size += record.passage.len() + 1;
+                std::mem::swap(&mut record.passage, passage);
             }
             self.tagger.tag(&mut self.passages[..sources.len()])?;
             let (model, method) = (self.tagger.model(), self.tagger.method().name());
-            for ((passage, id), source) in self.passages.iter_mut().zip(&self.ids).zip(&sources) {
-                to.write(from, &Tagged { passage, id, source, first, model, method }, &mut out);
+            for ((passage, record), source) in
+                self.passages.iter_mut().zip(&self.records).zip(&sources)
+            {
+                let Record { id, markup, .. } = record;
+                to.write(
+                    from,
+                    &Tagged { passage, id, source, markup, first, model, method },
+                    &mut out,
+                );
                 first &= passage.is_empty();
                 totals.tokens += passage.len() as u64;
                 if passage.len() > MAX_KEPT {
@@ -113,21 +119,54 @@ pub struct Pipeline {
     /// Records written so far; those without an id are numbered.
     serial: u64,
     pub totals: Totals,
+    /// What the columns of VRT input hold, if not what its header says.
+    pub columns: Columns,
 }
 
 impl Pipeline {
     pub fn new(tagger: &Tagger, threads: usize) -> Self {
-        let worker = |_| Worker {
-            tagger: tagger.clone(),
-            passages: Vec::new(),
-            ids: Vec::new(),
-            record: Record::default(),
-        };
-        Self {
-            workers: (0..threads.max(1)).map(worker).collect(),
-            serial: 0,
-            totals: Totals::default(),
+        let worker =
+            |_| Worker { tagger: tagger.clone(), passages: Vec::new(), records: Vec::new() };
+        Self::of((0..threads.max(1)).map(worker).collect(), Columns::default())
+    }
+
+    fn of(workers: Vec<Worker>, columns: Columns) -> Self {
+        Self { workers, serial: 0, totals: Totals::default(), columns }
+    }
+
+    pub(super) fn restart_numbers(&mut self) {
+        self.serial = 0;
+    }
+
+    /// Lends the workers out as pipelines of one thread each.
+    pub(super) fn apart<T>(&mut self, work: impl FnOnce(&mut [Self]) -> T) -> T {
+        let single = |worker| Self::of(vec![worker], self.columns);
+        let mut singles = Vec::from_iter(self.workers.drain(..).map(single));
+        let result = work(&mut singles);
+        for single in singles {
+            self.workers.extend(single.workers);
+            self.totals.add(single.totals);
         }
+        result
+    }
+
+    /// A text that changes with all that decides the output, but for the input and the conversion.
+    pub(super) fn settings(&self) -> String {
+        let tagger = &self.workers[0].tagger;
+        let (model, method) = (tagger.model(), tagger.method());
+        // The fingerprint covers the lexicon alone, and neither profiles nor what was trained.
+        let changed = |extension: &str| {
+            let path = home::folder().ok()?.join(&model.name).with_extension(extension);
+            path.metadata().ok()?.modified().ok()
+        };
+        let data =
+            (&model.name, model.fingerprint, &model.weights, ["model", method.name()].map(changed));
+        format!(
+            "{} {data:?} {method} {:?} {:?}",
+            env!("CARGO_PKG_VERSION"),
+            tagger.options(),
+            self.columns
+        )
     }
 
     /// Tags `input` to `out`, in order. `progress` hears of the totals as they grow.
@@ -141,21 +180,28 @@ impl Pipeline {
         if conversion.to == Format::Raganato && conversion.from != Format::Raganato {
             return Err(Error::invalid("Raganato's XML is written only for input in that format"));
         }
-        let (mut chunks, mut begun) = (Chunks::new(input, conversion.from.cut()?), false);
+        let Conversion { from, to, .. } = conversion;
+        let is_framed = to != from && matches!(to, Format::Sparv | Format::Vrt);
+        let frame = is_framed.then(|| markup::frame(to == Format::Sparv, &input.name));
+        let mut write = |piece: &Piece| {
+            piece.write_to(out, &mut self.serial).map_err(|cause| Error::io("output", cause))
+        };
+        let mut wholeness = Wholeness::new(&input, from);
+        let mut source = Source::new(input, from, self.columns)?;
+        frame.iter().try_for_each(|[head, _]| write(head))?;
         in_order(
             &mut self.workers,
-            || {
-                let Some(chunk) = chunks.read()? else { return Ok(None) };
-                let first = !begun;
-                begun = begun || !chunk.bytes.trim_ascii().is_empty();
-                Ok(Some((chunk, first)))
-            },
-            |worker, (chunk, first)| worker.tag(&chunk, first, conversion),
-            |(piece, totals)| {
+            || source.read(),
+            |worker, mut part| Ok((part.records(|records| worker.tag(records, conversion))?, part)),
+            |((piece, totals), part)| {
+                wholeness.follow(&part)?;
                 self.totals.add(totals);
                 progress(&self.totals);
-                piece.write_to(out, &mut self.serial).map_err(|cause| Error::io("output", cause))
+                write(&piece)
             },
-        )
+        )?;
+        wholeness.end()?;
+        self.totals.unnamed_columns |= from == Format::Vrt && !source.columns.are_named();
+        frame.iter().try_for_each(|[_, tail]| write(tail))
     }
 }

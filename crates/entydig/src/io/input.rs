@@ -75,7 +75,7 @@ impl Input {
     }
 }
 
-fn last_extension(path: &Path) -> String {
+pub(super) fn last_extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 

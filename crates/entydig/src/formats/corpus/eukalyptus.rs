@@ -46,8 +46,9 @@ fn terminal(element: &Element, sentence: &mut Record) -> Result<(), String> {
     let gold = Vec::from_iter(sense.split('|').map(str::trim).filter(is_own).map(String::from));
     // The analysis finds a multiword only where no lemma is given, and settles a choice of lemmas.
     let is_multiword = gold.iter().any(|id| id.contains('_'));
-    let lemma = Some(lemma.trim_matches('|'))
-        .filter(|lemma| !matches!(*lemma, "" | "_" | "--") && !lemma.contains('|') && !is_multiword);
+    let lemma = Some(lemma.trim_matches('|')).filter(|lemma| {
+        !matches!(*lemma, "" | "_" | "--") && !lemma.contains('|') && !is_multiword
+    });
     let pos = TAGS.iter().find(|own| own.0 == tag).map(|own| own.1).or_else(|| Pos::parse(&tag));
     let given = Given { lemma, pos, senses: None, target: !gold.is_empty() };
     if given.target {

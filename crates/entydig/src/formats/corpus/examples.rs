@@ -67,12 +67,12 @@ pub(super) fn read(input: Input, builder: &mut Builder) -> Result<()> {
                 let is_unit = element.attribute("name")?.is_some_and(|name| name == "LU");
                 parts.push(is_unit.then_some(text.len()));
             }
-            (Node::Text(more), Some(Sentence { text, .. })) => {
-                if !(glued && more.trim().is_empty()) {
-                    glued = false;
-                    for c in more.chars().map(|c| if c.is_whitespace() { ' ' } else { c }) {
-                        text.extend((c != ' ' || !text.ends_with(' ')).then_some(c));
-                    }
+            (Node::Text(more), Some(Sentence { text, .. }))
+                if !(glued && more.trim().is_empty()) =>
+            {
+                glued = false;
+                for c in more.chars().map(|c| if c.is_whitespace() { ' ' } else { c }) {
+                    text.extend((c != ' ' || !text.ends_with(' ')).then_some(c));
                 }
             }
             (Node::Close(_), Some(Sentence { text, units })) => {

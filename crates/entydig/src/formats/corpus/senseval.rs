@@ -93,7 +93,9 @@ pub(super) fn read(input: Input, path: &Path, how: &Reader, builder: &mut Builde
                 let head = head.ok_or_else(|| format!("the instance {id} has no <head>"))?;
                 let answers = key.get(&id).unwrap_or(&answers);
                 let mut gold = match &mapping {
-                    Some(table) => answers.iter().filter_map(|a| table.get(a)).flatten().cloned().collect(),
+                    Some(table) => {
+                        answers.iter().filter_map(|a| table.get(a)).flatten().cloned().collect()
+                    }
                     None => answers.clone(),
                 };
                 gold.sort();

@@ -1,0 +1,55 @@
+//! Shell completions and man pages, made from the commands' own definitions.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::Cli;
+use crate::common::{say, to_stdout};
+
+/// Write a script that completes commands and options in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig completions bash > ~/.local/share/bash-completion/completions/entydig
+  entydig completions zsh > ~/.zfunc/_entydig
+  entydig completions fish > ~/.config/fish/completions/entydig.fish")]
+pub struct Completions {
+    /// The shell to write for
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> Result<()> {
+        // The generator panics if it cannot write, as into a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "entydig", &mut script);
+        to_stdout(|out| Ok(out.write_all(&script)?))
+    }
+}
+
+/// Write the man page
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig man | man -l -
+  entydig man --folder ~/.local/share/man/man1")]
+pub struct Man {
+    /// Write a page for each command into this folder
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+}
+
+impl Man {
+    pub fn run(self) -> Result<()> {
+        let Some(folder) = self.folder else {
+            return to_stdout(|out| Ok(clap_mangen::Man::new(Cli::command()).render(out)?));
+        };
+        std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .with_context(|| folder.display().to_string())?;
+        say(format_args!("The pages are in {}.", folder.display()));
+        Ok(())
+    }
+}
