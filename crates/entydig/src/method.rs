@@ -11,7 +11,7 @@ use crate::score::{
 use crate::{Error, Model, Result};
 
 /// PageRank costs several times the rest of `auto`, and changes little where that is sure.
-const PAGERANK_BELOW: f32 = 0.7;
+const PAGERANK_BELOW: f32 = 0.55;
 /// The tokens to each side that a walk on a wordnet starts from, across sentences.
 const DISCOURSE: usize = 60;
 /// As in the benchmark paper.

@@ -1,6 +1,7 @@
+use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use entydig::formats::{semcor, treebank};
 use entydig::text::train_pos_tagger;
 
@@ -15,9 +16,12 @@ pub struct Args {
     /// The file to write the weights to
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Passes over the treebanks
-    #[arg(long, value_name = "N", default_value_t = 12)]
-    passes: usize,
+    /// Running text to learn from as well, as a first tagger tags it
+    #[arg(long, value_name = "FILE")]
+    text: Option<PathBuf>,
+    /// The model whose lexicon that first tagger uses [default: full, once it is set up]
+    #[arg(long, value_name = "NAME")]
+    teacher: Option<String>,
     #[command(flatten)]
     model: ModelChoice,
 }
@@ -32,7 +36,12 @@ impl Args {
             });
         }
         ensure!(!sentences.is_empty(), "the treebanks have no sentences");
-        Ok(train_pos_tagger(&self.model.load()?.morphology, &sentences, self.passes)
+        let mut text = String::new();
+        if let Some(path) = &self.text {
+            open(path)?.reader.read_to_string(&mut text).context(path.display().to_string())?;
+        }
+        let (student, teacher) = (self.model.load()?, entydig_sv::load(self.teacher.as_deref())?);
+        Ok(train_pos_tagger(&student.morphology, &teacher.morphology, &sentences, &text)
             .save(&self.output)?)
     }
 }

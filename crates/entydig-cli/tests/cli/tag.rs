@@ -52,6 +52,13 @@ fn compounds_and_multiwords() {
 }
 
 #[test]
+fn a_reflexive_verb_agrees_with_its_subject() {
+    let sandbox = Sandbox::new();
+    assert!(best(&tokens(&sandbox, "Jag satte mig på stolen.")[1]).starts_with("sätta_sig"));
+    assert!(best(&tokens(&sandbox, "Hon visade mig stolen.")[1]).starts_with("visa.."));
+}
+
+#[test]
 fn a_target_gains_senses_and_other_fields_pass_through() {
     let sandbox = Sandbox::with_full_model();
     for pos in ["nn", "NOUN", "NN.UTR.SIN", "vb", "nonsense"] {

@@ -5,7 +5,7 @@ use crate::io::Input;
 use crate::lexicon::Pos;
 use crate::text::GoldToken;
 
-/// Verbs that UD counts as auxiliaries wherever they stand; *ha* is one before a supine.
+/// Verbs that UD counts as auxiliaries wherever they stand; some others are so before another verb.
 const AUXILIARIES: [&str; 8] = ["vara", "skola", "kunna", "måste", "böra", "vilja", "torde", "lär"];
 
 struct Row {
@@ -56,18 +56,25 @@ fn category(row: &Row, sentence: &[Row]) -> Pos {
     let head = sentence.iter().find(|other| other.id == row.head).map_or("", |head| &head.tag);
     let governs =
         |feature| sentence.iter().any(|o| o.head == row.id && o.features.contains(feature));
+    let has_dependent =
+        |relation| sentence.iter().any(|o| o.head == row.id && o.relation == relation);
     match (row.tag.as_str(), row.lemma.as_str(), row.relation.as_str()) {
         ("NN", ..) => Pos::Noun,
         ("EN", ..) => Pos::ProperNoun,
+        ("VB", "vilja", _) if !has_dependent("IV") => Pos::Verb,
         ("VB", lemma, _) if AUXILIARIES.contains(&lemma) => Pos::Auxiliary,
-        ("VB", "ha", _) if governs("VB.SPM") => Pos::Auxiliary,
+        ("VB", "ha" | "få" | "komma", _) if has_dependent("IV") => Pos::Auxiliary,
         ("VB", ..) => Pos::Verb,
+        ("AJ", _, relation) if relation != "DT" && matches!(&*row.form, "mer" | "mera") => {
+            Pos::Adverb
+        }
         ("AJ", ..) if is_adverbial(row, sentence) => Pos::Adverb,
         ("AJ", ..) => Pos::Adjective,
         ("AB", "inte" | "ej" | "icke", _) => Pos::Particle,
         ("AB", "när", _) if head == "VB" && governs("VB.") => Pos::Subjunction,
         ("AB", ..) | ("SU", "där", _) => Pos::Adverb,
         ("PO", "mycket" | "litet" | "någon" | "all", "MD") if head != "NN" => Pos::Adverb,
+        ("PO", "viss" | "vissa", "DT" | "MD") => Pos::Adjective,
         ("PO", _, "DT") if !row.features.contains("PSS") => Pos::Determiner,
         ("PO", ..) => Pos::Pronoun,
         ("SU", "att", _) if governs("VB.INF") => Pos::Particle,
@@ -85,10 +92,16 @@ fn category(row: &Row, sentence: &[Row]) -> Pos {
 fn is_adverbial(row: &Row, sentence: &[Row]) -> bool {
     let head = |row: &Row| sentence.iter().find(|other| other.id == row.head);
     let phrase = if row.relation == "KL" { head(row).unwrap_or(row) } else { row };
-    let agrees = ["PLU.IND/DEF.UTR/NEU", "SIN.DEF", "PLU.DEF", "IND.UTR.-"];
+    let agrees = [".PLU.IND/DEF.UTR/NEU", "SIN.DEF", "PLU.DEF", "IND.UTR.-"];
     let is_plain =
         row.features.contains(".KOM.") || !agrees.iter().any(|f| row.features.contains(f));
     let modifies_other =
         head(phrase).is_some_and(|h| !matches!(&*h.tag, "NN" | "EN" | "PO" | "UO"));
-    is_plain && modifies_other && matches!(&*phrase.relation, "MD" | "RA" | "OA" | "PL")
+    // A neuter form that does not agree with its noun is a focusing adverb: *särskilt fadern*.
+    let disagrees = row.features.contains("POS.SIN.IND.NEU")
+        && head(phrase).is_some_and(|h| h.tag != "NN" || !h.features.contains("NEU.SIN.IND"));
+    let is_degree = head(phrase).is_some_and(|h| h.tag == "AJ") && phrase.relation == "MD";
+    (is_plain || is_degree)
+        && (modifies_other || (disagrees && row.relation == "MD"))
+        && matches!(&*phrase.relation, "MD" | "RA" | "OA" | "PL")
 }

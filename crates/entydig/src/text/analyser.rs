@@ -8,29 +8,40 @@ use super::word::{Analysis, Language, Morphology, Word};
 use crate::lexicon::{LemmaId, Lexicon, Pos, SenseId};
 use crate::store::key;
 
-/// Forms per thread. Each has one slot, so memory is bounded and frequent forms stay.
-const CACHE: usize = 1 << 16;
+/// Each form has its place in one of this many sets of [`WAYS`], so memory is bounded.
+const SETS: usize = 1 << 14;
+const WAYS: usize = 4;
 /// Lemmas this much less likely than a form's best, in log odds, are not candidates.
 const LEMMA_MARGIN: f32 = 4.0;
 
 /// One thread's text analysis.
 pub struct Analyser {
     morphology: Arc<Morphology>,
-    cache: Vec<Option<Arc<Word>>>,
+    /// Forms by their keys. A hit moves a form forward and a miss replaces the last, so common ones stay.
+    cache: Vec<[Option<(u64, Arc<Word>)>; WAYS]>,
 }
 
 impl Analyser {
     pub fn new(morphology: Arc<Morphology>) -> Self {
-        Self { morphology, cache: vec![None; CACHE] }
+        Self { morphology, cache: vec![Default::default(); SETS] }
     }
 
     pub fn word(&mut self, form: &str) -> Arc<Word> {
         let exact = key(form);
-        match &mut self.cache[exact as usize % CACHE] {
-            Some(word) if word.exact == exact => word.clone(),
-            _ if form.len() > 100 => Arc::new(self.morphology.word(form)),
-            slot => slot.insert(Arc::new(self.morphology.word(form))).clone(),
+        let set = &mut self.cache[exact as usize % SETS];
+        for at in 0..WAYS {
+            if let Some((_, word)) = set[at].as_ref().filter(|known| known.0 == exact) {
+                let word = word.clone();
+                set.swap(at, at.saturating_sub(1));
+                return word;
+            }
         }
+        let word = Arc::new(self.morphology.word(form));
+        if form.len() <= 100 {
+            set[set.iter().position(Option::is_none).unwrap_or(WAYS - 1)] =
+                Some((exact, word.clone()));
+        }
+        word
     }
 
     /// Gives each token its part of speech, lemma and candidate senses, all equally likely.
@@ -139,6 +150,10 @@ fn with_candidates(
         || choice.add_listed(found)
         || choice.add_mistagged(insists, found);
     token.analysis = found.get(start).and_then(|first| first.analysis);
+    // A partial lexicon has a function word's senses for when they are asked for.
+    if !lexicon.complete && !insists && !token.pos.is_content() && token.pos != Pos::Auxiliary {
+        found.truncate(start);
+    }
 
     if let Some(names) = passage.given(token.given_senses) {
         let own = found.split_off(start);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::passage::{Multiword, Passage};
-use super::swedish::{PARTICLE_VERBS, PREPOSITIONS};
+use super::swedish::{PARTICLE_VERBS, PREPOSITIONS, SUBJECT_PRONOUNS};
 use super::word::Language;
 use crate::lexicon::{LemgramId, Lexicon, Pos, Reading};
 use crate::store::pair;
@@ -103,6 +103,21 @@ fn longest(
     found
 }
 
+/// Whether a pronoun is a verb's plain object: reflexive in *jag visade mig*, but not after *hon*.
+fn is_object_pronoun(passage: &Passage, verb: usize, index: usize) -> bool {
+    let (subject, may_be_imperative) = match &*passage.word(index).folded {
+        "mig" => ("jag", false),
+        "dig" => ("du", true),
+        "oss" => ("vi", false),
+        "er" => ("ni", true),
+        _ => return false,
+    };
+    let near = || (verb.saturating_sub(8)..index).map(|at| &*passage.word(at).folded);
+    let lacks_subject = !near().any(|word| SUBJECT_PRONOUNS.contains(&word));
+    let agrees = near().any(|word| word == subject) || (may_be_imperative && lacks_subject);
+    passage.pos(verb) == Pos::Verb && !agrees
+}
+
 fn is_plausible(
     lexicon: &Lexicon,
     passage: &Passage,
@@ -119,6 +134,9 @@ fn is_plausible(
         let miscased =
             reading.is(Reading::CAPITALISED) && passage.form(first).starts_with(char::is_lowercase);
         return unbroken && !miscased;
+    }
+    if is_object_pronoun(passage, first, rest.start) {
+        return false;
     }
     let last = rest.end - 1;
     let next = (rest.end < sentence_end).then(|| passage.pos(rest.end));

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::tokenise;
 use super::word::{Analysis, Word};
+use super::{swedish, tokenise};
 use crate::lexicon::{LemgramId, LemmaId, Lexicon, Pos, SenseId};
 
 /// A `Range` that is small and `Copy`.
@@ -317,15 +317,24 @@ impl<'a> TokenRef<'a> {
         }
     }
 
-    /// The given lemma, or the lexicon's, or else the form.
+    /// The given lemma, or the lexicon's, or else a guess.
     pub fn lemma(self) -> &'a str {
+        let word = self.passage.word(self.index);
+        let listed = || {
+            let analysis = self.analysis();
+            // *Gifta* is a verb only in *gifta sig*.
+            let bound = self.pos() == Pos::Verb && analysis.is_none_or(|a| a.pos != Pos::Verb);
+            match self.multiword().filter(|unit| bound && unit.1 == self.index) {
+                Some((unit, _)) => unit.split(' ').next(),
+                None => Some(&*analysis?.citation),
+            }
+        };
         let unlisted = || match self.pos() {
             Pos::ProperNoun | Pos::Other | Pos::Numeral => self.form(),
-            _ => &self.passage.word(self.index).folded,
+            pos if word.is_unknown_swedish => swedish::guess_lemma(&word.folded, pos),
+            _ => &word.folded,
         };
-        (self.passage.given(self.token().given_lemma))
-            .or_else(|| Some(&*self.analysis()?.citation))
-            .unwrap_or_else(unlisted)
+        self.passage.given(self.token().given_lemma).or_else(listed).unwrap_or_else(unlisted)
     }
 
     /// The lemgram of the word, or of a compound's last part.

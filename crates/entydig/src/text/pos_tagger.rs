@@ -16,14 +16,25 @@ pub(super) const ROWS: usize = 1 << 17;
 /// A word has features as the token itself, and as each of two neighbours on either side.
 pub(super) const PLACES: usize = 5;
 const SELF: usize = 2;
+/// A tag with this lead from the single words alone is not overturned by their combinations.
+const SURE: i16 = 128;
 
 type Scores = [i16; Pos::COUNT];
 
 #[derive(Clone, Default)]
 pub(crate) struct Signature {
     scores: [Scores; PLACES],
+    pub traits: Traits,
+}
+
+/// What a word brings to the features that combine it with its neighbours.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Traits {
+    key: u64,
     /// The categories that the lexicon allows, and whether the word is capitalised.
-    pub class: u64,
+    class: u64,
+    /// Its possible inflections, or its ending where the lexicon does not tell.
+    inflection: u64,
 }
 
 stored! {
@@ -45,14 +56,14 @@ pub(super) fn count_key(form: &str, lemma: &str, pos: Pos) -> u64 {
     pair(pair(key(form), key(lemma)), pos as u64)
 }
 
-/// Calls `add` with each place and feature of a word, and returns its class.
+/// Calls `add` with each place and feature of a word, and returns its traits.
 pub(super) fn word_features(
     form: &str,
     word: &Word,
     readings: &[Reading],
     lexicon: &Lexicon,
     mut add: impl FnMut(usize, u64),
-) -> u64 {
+) -> Traits {
     let mut feature = |reach: usize, kind: u64, value: u64| {
         for place in SELF - reach..=SELF + reach {
             add(place, pair(value, kind << 3 | place as u64));
@@ -85,13 +96,18 @@ pub(super) fn word_features(
     inflections.sort_unstable();
     inflections.dedup();
     inflections.iter().for_each(|&inflection| feature(1, 5, inflection));
-    feature(1, 6, inflections.iter().fold(0, |all, &one| pair(all, one)));
+    let mut inflection = inflections.iter().fold(0, |all, &one| pair(all, one));
+    feature(1, 6, inflection);
+    if !lexicon.complete || readings.is_empty() {
+        let ending = word.folded.char_indices().nth_back(1).map_or(0, |letter| letter.0);
+        inflection = pair(class, key(&word.folded[ending..]));
+    }
     let most_central = word.analyses.iter().max_by_key(|a| (lexicon.centrality(a.lemma), a.lemma));
     if let Some(analysis) = most_central {
         feature(1, 7, pair(class, analysis.pos as u64));
         feature(1, 8, pair(key(lexicon.spelling(analysis.lemma)), analysis.pos as u64));
     }
-    class
+    Traits { key: word.key, class, inflection }
 }
 
 /// The tags so far in a sentence.
@@ -113,22 +129,27 @@ impl History {
         }
     }
 
-    /// The features that combine a word with its neighbours; `at` gives their key and class.
+    /// The features that combine a word with its neighbours, whose traits `at` gives.
     #[inline]
-    pub fn features(self, at: impl Fn(isize) -> (u64, u64)) -> [u64; 10] {
-        let ((before, _), (word, class), (after, next_class)) = (at(-1), at(0), at(1));
-        let tags = self.previous << 8 | self.before_that;
+    pub fn features(self, at: impl Fn(isize) -> Traits) -> [u64; 14] {
+        let (before, Traits { key: word, class, inflection }, after) = (at(-1), at(0), at(1));
+        let (tags, classes) = (self.previous << 8 | self.before_that, class << 32 | after.class);
+        let next_verb = (1..6).map(&at).find(|near| near.class >> Pos::Verb as u64 & 1 == 1);
         let values = [
             (tags, 0),
             (self.previous, word),
             (tags, class),
             (self.verb << 8 | self.previous, class),
-            (class << 32 | next_class, self.previous),
-            (word, next_class),
-            (word, after),
-            (before, word),
-            (class << 32 | next_class, at(2).1),
-            (before, class),
+            (classes, self.previous),
+            (word, after.class),
+            (word, after.key),
+            (before.key, word),
+            (classes, at(2).class),
+            (before.key, class),
+            (inflection, after.inflection),
+            (inflection, self.verb << 32 | after.class),
+            (inflection, before.inflection),
+            (word, next_verb.map_or(0, |verb| verb.inflection)),
         ];
         std::array::from_fn(|kind| pair(pair(values[kind].0, 100 + kind as u64), values[kind].1))
     }
@@ -166,8 +187,8 @@ impl PosTagger {
     ) -> Signature {
         let (mut scores, weights) = ([Scores::default(); PLACES], &*self.weights);
         let add = |place: usize, feature| accumulate(&mut scores[place], &weights[row(feature)]);
-        let class = word_features(form, word, readings, lexicon, add);
-        Signature { scores, class }
+        let traits = word_features(form, word, readings, lexicon, add);
+        Signature { scores, traits }
     }
 
     /// Tags the tokens of a sentence that have no given tag.
@@ -186,13 +207,18 @@ impl PosTagger {
                         accumulate(&mut scores, &word.signature.scores[place]);
                     }
                 }
-                let at = |offset| near(offset).map_or((0, 0), |w| (w.key, w.signature.class));
-                for feature in history.features(at) {
-                    accumulate(&mut scores, &weights[row(feature)]);
-                }
                 scores[Pos::Punctuation as usize] = i16::MIN;
-                let best = scores.iter().max();
-                Pos::from_index(scores.iter().position(|score| Some(score) == best).unwrap_or(0))
+                let best = |scores: &Scores| scores.iter().copied().max().unwrap_or_default();
+                let close = best(&scores).saturating_sub(SURE);
+                if scores.iter().filter(|&&score| score > close).count() > 1 {
+                    let at =
+                        |offset| near(offset).map_or(Traits::default(), |w| w.signature.traits);
+                    for feature in history.features(at) {
+                        accumulate(&mut scores, &weights[row(feature)]);
+                    }
+                }
+                let best = best(&scores);
+                Pos::from_index(scores.iter().position(|&score| score == best).unwrap_or(0))
             });
             history.push(token.pos);
         }

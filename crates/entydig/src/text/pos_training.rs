@@ -1,16 +1,22 @@
 //! Training the part-of-speech tagger: softmax regression with AdaGrad and feature dropout.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::pos_tagger::{History, PLACES, PosTagger, ROWS, count_key, offset, row, word_features};
-use super::word::Morphology;
+use super::pos_tagger::{
+    History, PLACES, PosTagger, ROWS, Traits, count_key, offset, row, word_features,
+};
+use super::{Analyser, Morphology, Passage, TokenRef, tokenise};
 use crate::lexicon::{Pos, fold};
 
+const ROUNDS: usize = 4;
+/// How often the treebanks are seen in each round.
+const GOLD_WEIGHT: usize = 3;
 const LEARNING_RATE: f32 = 0.15;
 /// Dropping features makes the lexicon and the endings carry their weight on unseen words.
-const DROPOUT: f32 = 0.3;
+const DROPOUT: f32 = 0.4;
 /// Steps per unit of log odds in the stored weights.
 const SCALE: f32 = 32.0;
 
@@ -23,19 +29,39 @@ pub struct GoldToken {
 }
 
 struct Features {
-    key: u64,
-    class: u64,
+    traits: Traits,
     rows: [Vec<usize>; PLACES],
 }
 
 type Row = [f32; Pos::COUNT];
 
-/// Learns a tagger for `morphology`'s lexicon. The result depends on nothing but the arguments.
+/// Learns a tagger for `student`'s lexicon, from treebanks and from `text` as a first tagger for
+/// `teacher`'s lexicon tags it. There, words of only one category teach the contexts that the
+/// treebanks are too small to show. The result depends on nothing but the arguments.
 pub fn train_pos_tagger(
-    morphology: &Morphology,
-    sentences: &[Vec<GoldToken>],
-    passes: usize,
+    student: &Morphology,
+    teacher: &Morphology,
+    treebanks: &[Vec<GoldToken>],
+    text: &str,
 ) -> PosTagger {
+    let pos_tagger = Some(fit(teacher, treebanks, ROUNDS * GOLD_WEIGHT));
+    let teacher = Arc::new(Morphology { pos_tagger, ..teacher.clone() });
+    let (mut analyser, mut passage) = (Analyser::new(teacher.clone()), Passage::default());
+    let mut sentences = [treebanks; GOLD_WEIGHT].concat();
+    for sentence in tokenise::sentences(text) {
+        passage.read(sentence);
+        analyser.analyse(&mut passage);
+        let token =
+            |t: TokenRef| GoldToken { form: t.form().into(), lemma: String::new(), pos: t.pos() };
+        sentences.push(passage.tokens(&teacher.lexicon).map(token).collect());
+    }
+    PosTagger {
+        counts: counts(treebanks).into_iter().collect(),
+        ..fit(student, &sentences, ROUNDS)
+    }
+}
+
+fn fit(morphology: &Morphology, sentences: &[Vec<GoldToken>], passes: usize) -> PosTagger {
     let morphology = Morphology { pos_tagger: None, ..morphology.clone() };
     let mut features = FxHashMap::default();
     for GoldToken { form, .. } in sentences.iter().flatten() {
@@ -43,8 +69,8 @@ pub fn train_pos_tagger(
             let (word, readings) = morphology.untagged_word(form);
             let mut rows: [Vec<usize>; PLACES] = Default::default();
             let add = |place: usize, feature| rows[place].push(row(feature));
-            let class = word_features(form, &word, &readings, &morphology.lexicon, add);
-            Features { key: word.key, class, rows }
+            let traits = word_features(form, &word, &readings, &morphology.lexicon, add);
+            Features { traits, rows }
         });
     }
 
@@ -62,7 +88,7 @@ pub fn train_pos_tagger(
                 for place in 0..PLACES {
                     active.extend(near(offset(place)).iter().flat_map(|word| &word.rows[place]));
                 }
-                let at = |offset| near(offset).map_or((0, 0), |word| (word.key, word.class));
+                let at = |offset| near(offset).map_or(Traits::default(), |word| word.traits);
                 active.extend(history.features(at).map(row));
                 active.retain(|_| rng.f32() >= DROPOUT);
                 update(&mut weights, &mut squares, &active, token.pos);

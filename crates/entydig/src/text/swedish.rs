@@ -1,5 +1,7 @@
 //! What text analysis knows about Swedish beyond the lexicon.
 
+use crate::lexicon::Pos;
+
 /// Abbreviations that are written with one final stop and seldom end a sentence.
 pub const ABBREVIATIONS: &[&str] = &[
     "ang", "avd", "bet", "bil", "ca", "dir", "dr", "dvs", "ev", "exkl", "fig", "forts", "hr",
@@ -16,6 +18,10 @@ pub const CLOSING_ABBREVIATIONS: &[&str] =
 
 /// Words before which a hyphen stands for a compound's last part: *barn- och ungdomsvård*.
 pub const COORDINATORS: &[&str] = &["och", "eller", "samt", "som", "respektive", "än"];
+
+pub const NEGATIONS: &[&str] = &["inte", "ej", "icke"];
+pub const SUBJECT_PRONOUNS: &[&str] = &["jag", "du", "han", "hon", "hen", "man", "vi", "ni", "de"];
+pub const REFLEXIVES: &[&str] = &["mig", "dig", "sig", "oss", "er"];
 
 /// Verb particles that are far more often prepositions: *stå på* against *stå på golvet*.
 pub const PREPOSITIONS: &[&str] = &[
@@ -79,4 +85,51 @@ pub fn participle_citations(form: &str) -> impl Iterator<Item = String> {
     ENDINGS
         .iter()
         .filter_map(move |(ending, base)| Some([form.strip_suffix(ending)?, base].concat()))
+}
+
+/// The lemma that people cite a form by, where SALDO files it under an older or rarer one.
+pub fn usual_citation<'a>(lemma: &'a str, form: &str) -> &'a str {
+    match lemma {
+        "mången" if !matches!(form, "mången" | "månget") => "många",
+        "mycken" => "mycket",
+        "sån" if form.starts_with("sådan") => "sådan",
+        "god" if form.starts_with('b') => "bra",
+        "andra" if form == "andra" => "annan",
+        _ => lemma,
+    }
+}
+
+/// The likely lemma of a word that the lexicon lacks: the form less its inflectional ending.
+pub fn guess_lemma(form: &str, pos: Pos) -> &str {
+    // Each ending, and how many of its letters belong to the lemma.
+    let endings: &[(&str, usize)] = match pos {
+        Pos::Noun => &[
+            (":s", 0),
+            (":n", 0),
+            (":en", 0),
+            (":et", 0),
+            (":er", 0),
+            (":erna", 0),
+            ("ernas", 0),
+            ("erna", 0),
+            ("arna", 0),
+            ("ingar", 3),
+            ("ens", 0),
+            ("en", 0),
+            ("ets", 0),
+            ("et", 0),
+            ("er", 0),
+        ],
+        Pos::Verb => &[("ades", 1), ("ade", 1), ("ats", 1), ("at", 1), ("ar", 1), ("as", 1)],
+        Pos::Adjective => {
+            &[("ande", 4), ("are", 0), ("aste", 0), ("ade", 2), ("iskt", 3), ("igt", 2), ("a", 0)]
+        }
+        _ => &[],
+    };
+    let cut = |&(ending, kept): &(&str, usize)| {
+        let stem =
+            form.strip_suffix(ending).filter(|stem| stem.len() > 2 || ending.starts_with(':'))?;
+        Some(&form[..stem.len() + kept])
+    };
+    endings.iter().find_map(cut).unwrap_or(form)
 }

@@ -52,8 +52,6 @@ pub(crate) struct Analysis {
 
 /// A word form.
 pub struct Word {
-    /// The [`key`] of the form as written.
-    pub(crate) exact: u64,
     /// The [`key`] of [`Word::folded`].
     pub key: u64,
     /// The [`key`] of the stem, which inflected forms share.
@@ -61,6 +59,8 @@ pub struct Word {
     pub folded: Box<str>,
     pub is_punctuation: bool,
     pub(crate) starts_multiword: bool,
+    /// Whether it is Swedish, and the whole lexicon lacks it.
+    pub(crate) is_unknown_swedish: bool,
     /// Likeliest first.
     pub(crate) analyses: Vec<Analysis>,
     pub(crate) signature: Signature,
@@ -119,11 +119,13 @@ impl Morphology {
             _ => key(analyses.first().map_or(&*folded, |analysis| &analysis.citation)),
         };
         let word = Word {
-            exact: key(form),
             key: key(&folded),
             stem,
             is_punctuation: !folded.contains(char::is_alphanumeric),
             starts_multiword: listed.iter().any(|reading| reading.is(Reading::CONTINUES)),
+            is_unknown_swedish: self.language == Language::Swedish
+                && self.lexicon.complete
+                && analyses.is_empty(),
             folded: folded.into(),
             analyses,
             signature: Signature::default(),
@@ -182,15 +184,20 @@ impl Morphology {
             readings.any(|r| r.lemgram == reading.lemgram && r.is(Reading::CITATION))
         };
         let own = participle.then(|| swedish::participle_citations(head).find(cites)).flatten();
-        let citation = [prefix, own.as_deref().unwrap_or(lexicon.spelling(lemma))].concat();
+        let (spelling, pos) = (lexicon.spelling(lemma), lexicon.pos(lemma));
+        let usual =
+            if pos == Pos::Noun { spelling } else { swedish::usual_citation(spelling, head) };
+        let citation = [prefix, own.as_deref().unwrap_or(usual)].concat();
+        // *Tycks* is more often the deponent *tyckas* than the passive of *tycka*.
+        let deponent = f32::from(pos == Pos::Verb && spelling.ends_with("as"));
         let seen = self.pos_tagger.as_ref().map_or(0.0, |tagger| tagger.seen(head, lexicon, lemma));
         let marked = if reading.is(Reading::MARKED) { 2.0 } else { 0.0 };
         Analysis {
             lemgram: reading.lemgram,
             lemma,
-            pos: lexicon.pos(lemma),
+            pos,
             participle,
-            weight: self.frequency(lemma) + seen.ln_1p() - marked,
+            weight: self.frequency(lemma) + seen.ln_1p() - marked + 2.0 * deponent,
             citation: citation.into(),
             modifiers: Vec::new(),
         }

@@ -5,7 +5,7 @@ use entydig_math::simd::{add_scaled_i8, quantise};
 use crate::lexicon::Pos;
 use crate::score::Instance;
 use crate::store::{Multimap, pair};
-use crate::text::{Meaning, Word};
+use crate::text::{Meaning, Word, swedish};
 use crate::vectors::WordVectors;
 
 /// The columns of evidence that features feed. A feature keeps its column in its lowest bits.
@@ -18,9 +18,10 @@ pub enum Column {
     Adjacent,
     Nearby,
     Syntax,
+    Valency,
 }
 
-pub const FEATURES: usize = Column::Syntax as usize + 1;
+pub const FEATURES: usize = Column::Valency as usize + 1;
 
 /// Commoner words say nothing by their presence alone.
 const MIN_RARITY: f32 = 0.2;
@@ -82,6 +83,7 @@ impl Meanings {
         topic.resize(self.dimensions(), 0.0);
         // Two tokens before the target and four after; the sentence's edge is like punctuation.
         let mut frame: [(Option<&Word>, Pos); 7] = [(None, Pos::Punctuation); 7];
+        let mut lacks_partner = passage.pos(instance.target) != Pos::Noun;
         for near in instance.context {
             let (word, pos) = (passage.word(near.token as usize), passage.pos(near.token as usize));
             if word.is_punctuation {
@@ -97,7 +99,11 @@ impl Meanings {
                     Some(known) => known.1 = known.1.max(near.weight * rarity),
                     None => features.push((stem, near.weight * rarity)),
                 }
-                self.add(topic, word, near.weight);
+                // A verb's object or an adjective's noun says the most about it.
+                let is_partner =
+                    lacks_partner && pos == Pos::Noun && (1..=3).contains(&near.offset);
+                lacks_partner &= !is_partner;
+                self.add(topic, word, near.weight * if is_partner { 2.0 } else { 1.0 });
             }
         }
 
@@ -110,12 +116,34 @@ impl Meanings {
             add(Column::Nearby, 2 * side, word(2 * side));
             add(Column::Syntax, side, pos(side));
         }
-        // What the word governs, past any subject or adverb: an object, a clause, a preposition.
-        let skipped = |pos: Pos| matches!(pos, Pos::Pronoun | Pos::Adverb | Pos::Particle);
-        if let Some(&(word, pos)) = frame[3..].iter().find(|place| !skipped(place.1)) {
-            let is_marker = matches!(pos, Pos::Adposition | Pos::Subjunction);
-            let value = word.filter(|_| is_marker).map_or(pos as u64, |word| word.key);
-            add(Column::Syntax, 3, value);
+        if matches!(passage.pos(instance.target), Pos::Verb | Pos::Auxiliary) {
+            let passive = passage.word(instance.target).folded.ends_with('s');
+            let (kind, marker) = complement(&frame[3..]);
+            let has_subject = matches!(frame[1].1, Pos::Pronoun | Pos::Auxiliary | Pos::Particle);
+            add(Column::Valency, 0, if passive { Pos::Noun } else { kind } as u64);
+            add(Column::Valency, 1, pair(marker, kind as u64));
+            add(Column::Valency, 2, pair(has_subject.into(), kind as u64));
         }
     }
+}
+
+/// What a verb governs, past any subject or adverb: an object (`Noun`), an infinitive (`Verb`), a
+/// clause (`Subjunction`) or nothing (`Punctuation`); and the word that marks it, if any.
+fn complement(following: &[(Option<&Word>, Pos)]) -> (Pos, u64) {
+    for &(word, pos) in following {
+        let Some(word) = word else { break };
+        let is = |list: &[&str]| list.contains(&&*word.folded);
+        return match pos {
+            Pos::Adverb => continue,
+            Pos::Particle if is(swedish::NEGATIONS) => continue,
+            Pos::Pronoun if is(swedish::SUBJECT_PRONOUNS) => continue,
+            Pos::Pronoun if is(swedish::REFLEXIVES) => (Pos::Noun, 1),
+            Pos::Verb | Pos::Auxiliary | Pos::Particle => (Pos::Verb, 0),
+            Pos::Subjunction => (Pos::Subjunction, word.key),
+            Pos::Adposition => (Pos::Punctuation, word.key),
+            Pos::Conjunction => break,
+            _ => (Pos::Noun, 0),
+        };
+    }
+    (Pos::Punctuation, 0)
 }

@@ -18,8 +18,8 @@ use crate::text::{Analyser, Given, Morphology, Passage, tokenise};
 use crate::vectors::WordVectors;
 
 /// The rate at which a feature is taken to occur with a sense whose examples lack it.
-const WORD_FLOOR: f32 = 0.03;
-const FRAME_FLOOR: f32 = 0.1;
+const WORD_FLOOR: f32 = 0.06;
+const FRAME_FLOOR: f32 = 0.2;
 /// How far a sense's graph neighbours are trusted where they stand in for cues or examples.
 const STAND_IN: f32 = 0.6;
 /// Hubs have thousands of neighbours, and a few say as much.

@@ -70,6 +70,7 @@ impl Scorer for ProfileMatch {
             "adjacent",
             "nearby",
             "syntax",
+            "valency",
             "cue_vector",
             "example_vector",
             "graph_vector",
@@ -83,7 +84,7 @@ impl Scorer for ProfileMatch {
         for same in candidates.chunk_by(|a, b| a.lemma == b.lemma) {
             let entries = self.index.entries.get(same[0].lemma.index());
             for &(feature, weight) in &self.features {
-                let from = entries.partition_point(|entry| entry.feature < feature);
+                let from = position(entries, feature);
                 for entry in entries[from..].iter().take_while(|entry| entry.feature == feature) {
                     if let Some(row) = same.iter().position(|c| c.rank == entry.rank) {
                         *evidence.at(first_row + row, entry.column.into()) +=
@@ -105,4 +106,15 @@ impl Scorer for ProfileMatch {
     fn fork(&self) -> Box<dyn Scorer> {
         Box::new(self.clone())
     }
+}
+
+/// Where `feature` is or would be. Features are hashes, so its value tells its place to within a
+/// few entries, which costs one cache miss where bisection costs several.
+#[inline]
+fn position(entries: &[index::Entry], feature: u32) -> usize {
+    let mut at = ((u64::from(feature) * entries.len() as u64) >> 32) as usize;
+    while at > 0 && entries[at - 1].feature >= feature {
+        at -= 1;
+    }
+    at + entries[at..].iter().take_while(|entry| entry.feature < feature).count()
 }
