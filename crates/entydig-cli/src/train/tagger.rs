@@ -16,6 +16,9 @@ pub struct Args {
     /// The file to write the weights to
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    /// Passes over the treebanks
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    passes: usize,
     /// Running text to learn from as well, as a first tagger tags it
     #[arg(long, value_name = "FILE")]
     text: Option<PathBuf>,
@@ -41,7 +44,13 @@ impl Args {
             open(path)?.reader.read_to_string(&mut text).context(path.display().to_string())?;
         }
         let (student, teacher) = (self.model.load()?, entydig_sv::load(self.teacher.as_deref())?);
-        Ok(train_pos_tagger(&student.morphology, &teacher.morphology, &sentences, &text)
-            .save(&self.output)?)
+        Ok(train_pos_tagger(
+            &student.morphology,
+            &teacher.morphology,
+            &sentences,
+            &text,
+            self.passes,
+        )
+        .save(&self.output)?)
     }
 }

@@ -11,8 +11,7 @@ use super::pos_tagger::{
 use super::{Analyser, Morphology, Passage, TokenRef, tokenise};
 use crate::lexicon::{Pos, fold};
 
-const ROUNDS: usize = 4;
-/// How often the treebanks are seen in each round.
+/// How often the treebanks are seen for each pass over raw text.
 const GOLD_WEIGHT: usize = 3;
 const LEARNING_RATE: f32 = 0.15;
 /// Dropping features makes the lexicon and the endings carry their weight on unseen words.
@@ -43,8 +42,12 @@ pub fn train_pos_tagger(
     teacher: &Morphology,
     treebanks: &[Vec<GoldToken>],
     text: &str,
+    passes: usize,
 ) -> PosTagger {
-    let pos_tagger = Some(fit(teacher, treebanks, ROUNDS * GOLD_WEIGHT));
+    if text.is_empty() {
+        return fit(student, treebanks, passes);
+    }
+    let pos_tagger = Some(fit(teacher, treebanks, passes));
     let teacher = Arc::new(Morphology { pos_tagger, ..teacher.clone() });
     let (mut analyser, mut passage) = (Analyser::new(teacher.clone()), Passage::default());
     let mut sentences = [treebanks; GOLD_WEIGHT].concat();
@@ -57,7 +60,7 @@ pub fn train_pos_tagger(
     }
     PosTagger {
         counts: counts(treebanks).into_iter().collect(),
-        ..fit(student, &sentences, ROUNDS)
+        ..fit(student, &sentences, passes.div_ceil(GOLD_WEIGHT))
     }
 }
 
