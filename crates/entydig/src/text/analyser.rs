@@ -11,6 +11,7 @@ use crate::store::key;
 /// Each form has its place in one of this many sets of [`WAYS`], so memory is bounded.
 const SETS: usize = 1 << 14;
 const WAYS: usize = 4;
+type Set = [Option<(u64, Arc<Word>)>; WAYS];
 /// Lemmas this much less likely than a form's best, in log odds, are not candidates.
 const LEMMA_MARGIN: f32 = 4.0;
 
@@ -18,7 +19,7 @@ const LEMMA_MARGIN: f32 = 4.0;
 pub struct Analyser {
     morphology: Arc<Morphology>,
     /// Forms by their keys. A hit moves a form forward and a miss replaces the last, so common ones stay.
-    cache: Vec<[Option<(u64, Arc<Word>)>; WAYS]>,
+    cache: Vec<Set>,
 }
 
 impl Analyser {
