@@ -3,6 +3,7 @@
 mod add;
 mod check;
 mod common;
+mod encoder;
 mod eval;
 mod link;
 mod lookup;

@@ -13,7 +13,6 @@
 //! # Ok::<(), entydig::Error>(())
 //! ```
 
-pub mod download;
 pub mod setup;
 
 use entydig::model::home;

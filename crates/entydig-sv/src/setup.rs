@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use entydig::formats::{read_embeddings, saldo, weights};
 use entydig::graph::Graph;
+use entydig::io::download::{Check, Progress, download};
 use entydig::io::{Input, extension, without_compression};
 use entydig::lexicon::{Lexicon, LexiconBuilder};
 use entydig::model::home;
@@ -14,7 +15,6 @@ use entydig::vectors::WordVectors;
 use entydig::{Error, Model, Result};
 
 use crate::Aligned;
-use crate::download::{Check, Progress, download};
 
 pub const NAME: &str = "full";
 

@@ -67,8 +67,8 @@ impl Sources {
         let tagger = || PosTagger::load(&Archive::from_static("the tagger", &ENGLISH_TAGGER.0)?);
         let pos_tagger =
             (wordnet.is_english && !ENGLISH_TAGGER.0.is_empty()).then(tagger).transpose()?;
-        let mut model =
-            Model::new(name, Morphology { language: Language::Other, lexicon, pos_tagger });
+        let language = if wordnet.is_english { Language::English } else { Language::Other };
+        let mut model = Model::new(name, Morphology { language, lexicon, pos_tagger });
         model.vectors = (embeddings?)
             .map(|source| WordVectors::for_lexicon(&source, model.lexicon()))
             .transpose()?;

@@ -30,6 +30,8 @@ pub enum Method {
     PprTree,
     /// A linear SVM for each lemma.
     Svm,
+    /// `Auto`, and a transformer's contextual vectors where that is in doubt.
+    Encoder,
 }
 
 /// Settings for tagging.
@@ -44,6 +46,14 @@ pub struct Options {
     pub threshold: f32,
     /// Whether to find the words that decided each choice.
     pub explain: bool,
+    /// For the method `encoder`: a folder or a name on the hub, if not the language's own.
+    pub encoder: Option<String>,
+    /// The encoder is asked where the best sense is less probable than this, if not the usual.
+    pub encoder_below: Option<f32>,
+    /// The encoder's threads, which a tagger's clones share, if not one for each core.
+    pub threads: Option<usize>,
+    /// Hears of the encoder's download: the task, and how many bytes of how many are done.
+    pub progress: Option<fn(&str, u64, Option<u64>)>,
 }
 
 impl Method {
@@ -54,6 +64,7 @@ impl Method {
         (Self::Ppr, "ppr"),
         (Self::PprTree, "ppr-tree"),
         (Self::Svm, "svm"),
+        (Self::Encoder, "encoder"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -66,6 +77,10 @@ impl Method {
         let (ensemble, window) = match self {
             Self::Auto => {
                 (Ensemble::weighted(auto_stages(model), &model.weights), ProfileIndex::WINDOW)
+            }
+            Self::Encoder => {
+                let (auto, window) = Self::Auto.ensemble(model, options)?;
+                (crate::encoder::after(auto, model, options)?, window)
             }
             Self::First => (Ensemble::of(FirstSense), Window { width: 0, ..PAPER_WINDOW }),
             Self::Random => (Ensemble::of(Random { seed: options.seed }), PAPER_WINDOW),

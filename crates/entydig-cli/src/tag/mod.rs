@@ -77,7 +77,7 @@ impl Args {
             self.files.push("-".into());
         }
         let mut options = self.tuning.options();
-        options.explain = self.explain;
+        (options.explain, options.threads) = (self.explain, Some(self.threads.count()));
         let tagger = Tagger::new(self.model.load()?, self.method, options)?;
         let mut pipeline = Pipeline::new(&tagger, self.threads.count());
         pipeline.columns = self.columns.unwrap_or_default();

@@ -14,11 +14,13 @@ pub struct MethodOptions {
     /// The seed of the method random
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    encoder: crate::encoder::EncoderOptions,
 }
 
 impl MethodOptions {
     pub fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = self.encoder.options();
         (options.threshold, options.seed) = (self.threshold, self.seed);
         options.window = self.window.map(usize::from);
         options

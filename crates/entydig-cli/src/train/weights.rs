@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use entydig::eval::{Corpus, tune};
 use entydig::formats::weights;
-use entydig::{Method, Options, Tagger};
+use entydig::{Method, Tagger};
 
 use crate::common::{ModelChoice, one_of, say};
 use crate::eval::Corpora;
@@ -24,6 +24,8 @@ pub struct Args {
     method: Method,
     #[command(flatten)]
     model: ModelChoice,
+    #[command(flatten)]
+    encoder: crate::encoder::EncoderOptions,
 }
 
 impl Args {
@@ -33,7 +35,7 @@ impl Args {
         if self.also_raw {
             corpora.extend(Vec::from_iter(corpora.iter().map(Corpus::raw)));
         }
-        let tuning = tune(&mut Tagger::new(model, self.method, Options::default())?, &corpora)?;
+        let tuning = tune(&mut Tagger::new(model, self.method, self.encoder.options())?, &corpora)?;
         for (stage, (accuracy, loss)) in (1..).zip(&tuning.stages) {
             let (percent, n) = (100.0 * accuracy.value, accuracy.n);
             say(format_args!(

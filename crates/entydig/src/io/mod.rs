@@ -2,6 +2,7 @@
 
 mod bundle;
 mod compress;
+pub mod download;
 mod input;
 mod output;
 mod stream;

@@ -158,6 +158,11 @@ impl Profiles {
         }
     }
 
+    /// The senses that have a profile, in order.
+    pub fn senses(&self) -> &[SenseId] {
+        &self.senses
+    }
+
     pub fn gloss(&self, sense: SenseId) -> Option<&str> {
         Some(self.glosses.get(self.senses.binary_search(&sense).ok()?)).filter(|g| !g.is_empty())
     }

@@ -89,6 +89,10 @@ impl Ensemble {
             let in_doubt = |rows: &[f32]| rows.iter().all(|&p| p < stage.below);
             pending.retain(|job| every_stage || in_doubt(&self.probabilities[job.rows.clone()]));
             for scorer in &mut stage.scorers {
+                scorer.survey(passages, batch)?;
+                pending.retain(|job| scorer.applies_to(&batch.instance(job, passages)));
+            }
+            for scorer in &mut stage.scorers {
                 scorer.prepare(&mut pending.iter().map(|job| batch.instance(job, passages)))?;
                 for job in pending.iter().filter(|job| !job.rows.is_empty()) {
                     let values = &mut self.evidence[job.rows.start * stride + column..];

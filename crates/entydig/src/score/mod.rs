@@ -32,6 +32,16 @@ pub trait Scorer: Send + Sync {
         Ok(())
     }
 
+    /// Shows the whole batch, before this scorer's stage picks its instances.
+    fn survey(&mut self, _passages: &[crate::text::Passage], _batch: &Batch) -> crate::Result<()> {
+        Ok(())
+    }
+
+    /// False if it has nothing to say. Its stage then leaves the instance as the last one did.
+    fn applies_to(&self, _instance: &Instance) -> bool {
+        true
+    }
+
     /// A scorer for another thread, sharing this one's data.
     fn fork(&self) -> Box<dyn Scorer>;
 }

@@ -71,7 +71,7 @@ impl Analyser {
         }
         let mut found = std::mem::take(&mut passage.candidates);
         for index in 0..length {
-            if *language == Language::Other && is_unlisted(passage, index) {
+            if *language != Language::Swedish && is_unlisted(passage, index) {
                 (passage.tokens[index].analysis, passage.tokens[index].candidates) =
                     Default::default();
                 continue;

@@ -14,17 +14,23 @@ use crate::{Result, stored};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     Swedish,
+    /// Its rules are in the lexicon's forms, as for `Other`, but it has an encoder of its own.
+    English,
     /// No rules: the lexicon's forms are all that is known.
     Other,
 }
 
+const CODES: [(Language, &str); 2] = [(Language::Swedish, "sv"), (Language::English, "en")];
+
 impl Stored for Language {
     fn save(&self, name: &str, writer: &mut ArchiveWriter) {
-        writer.put(name, &String::from(if *self == Self::Swedish { "sv" } else { "" }));
+        let code = CODES.iter().find(|entry| entry.0 == *self).map_or("", |entry| entry.1);
+        writer.put(name, &String::from(code));
     }
 
     fn load(name: &str, archive: &Archive) -> Result<Self> {
-        Ok(if archive.get::<String>(name)? == "sv" { Self::Swedish } else { Self::Other })
+        let code: String = archive.get(name)?;
+        Ok(CODES.iter().find(|entry| entry.1 == code).map_or(Self::Other, |entry| entry.0))
     }
 }
 
