@@ -1,5 +1,6 @@
 //! The command line, run as users run it.
 
+mod encoder;
 mod profiles;
 mod setup;
 mod support;

@@ -166,7 +166,10 @@ impl Sandbox {
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_entydig"));
         command.args(args).current_dir(self.0.path()).env("ENTYDIG_HOME", self.path("home"));
-        command.env_remove("ENTYDIG_MODEL").env_remove("ENTYDIG_MIRROR");
+        command
+            .env_remove("ENTYDIG_MODEL")
+            .env_remove("ENTYDIG_ENCODER")
+            .env_remove("ENTYDIG_MIRROR");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
