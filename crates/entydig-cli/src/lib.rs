@@ -10,6 +10,8 @@ mod lookup;
 mod manual;
 mod setup;
 mod setup_wordnet;
+mod similarity;
+mod suggest;
 mod tag;
 mod thesaurus;
 mod train;
@@ -36,6 +38,8 @@ enum Command {
     Frequencies(usage::frequencies::Args),
     Lookup(lookup::Args),
     Link(link::Args),
+    Suggest(suggest::Args),
+    Similarity(similarity::Args),
     #[command(subcommand)]
     Thesaurus(thesaurus::Command),
     Setup(setup::Args),
@@ -66,6 +70,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Man(args) => args.run(),
         Command::Lookup(args) => args.run(),
         Command::Link(args) => args.run(),
+        Command::Suggest(args) => args.run(),
+        Command::Similarity(args) => args.run(),
         Command::Thesaurus(command) => command.run(),
         Command::Setup(args) => args.run(),
         Command::Add(args) => args.run(),

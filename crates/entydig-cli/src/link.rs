@@ -61,9 +61,12 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn format(&self) -> Option<Format> {
+        self.to.or_else(|| Format::of_path(self.output.path()?))
+    }
+
     pub fn write(&self, thesaurus: &Thesaurus, annotations: &Annotations) -> Result<()> {
-        let named = self.to.or_else(|| Format::of_path(self.output.path()?));
-        let format = named.unwrap_or(thesaurus.format());
+        let format = self.format().unwrap_or(thesaurus.format());
         if format == Format::Xlsx && self.output.is_terminal() {
             bail!("a workbook cannot be shown here; name a file with -o, or use --to tsv");
         }

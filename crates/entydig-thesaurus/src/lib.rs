@@ -14,16 +14,38 @@
 //! # Ok::<(), entydig::Error>(())
 //! ```
 
+mod classes;
 pub mod evaluation;
 pub mod formats;
+mod hierarchy;
 mod link;
 mod matching;
 mod meaning;
+pub mod similarity;
+pub mod suggest;
 mod thesaurus;
 
+pub use classes::{ClassOptions, Frequencies};
 pub use formats::{Addition, Annotations, Format};
+pub use hierarchy::{Hierarchy, Level};
 pub use link::{
     Candidate, Decision, Link, LinkMethod, LinkOptions, Linker, Reason, Representation, Status,
 };
 pub use matching::WordClass;
 pub use thesaurus::{Class, Entry, Record, Thesaurus};
+pub(crate) struct SenseVectors;
+impl SenseVectors {
+    fn find(_: &entydig::Model, _: entydig::Method) -> entydig::Result<Option<Self>> {
+        Ok(None)
+    }
+    fn sense(&self, _: entydig::lexicon::SenseId) -> Option<&[f32]> {
+        None
+    }
+    fn similarity(
+        &self,
+        _: entydig::lexicon::SenseId,
+        _: entydig::lexicon::SenseId,
+    ) -> Option<f32> {
+        None
+    }
+} // SHIM

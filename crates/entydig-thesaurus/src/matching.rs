@@ -61,6 +61,11 @@ impl WordClass {
         }
     }
 
+    /// Whether a word of this category would be listed here. Bring has names among nouns.
+    pub(crate) fn takes(self, pos: Pos) -> bool {
+        self.admits(pos) || self == Self::group_of(pos)
+    }
+
     /// The senses of the lemmas spelled as `word`, or else of those that have it as a form; the
     /// first sense first.
     pub fn senses(self, word: &str, lexicon: &Lexicon) -> Vec<SenseId> {
@@ -97,4 +102,9 @@ impl WordClass {
         }
         senses
     }
+}
+
+/// The sense with this id, or else the senses of this word in any part of speech.
+pub(crate) fn senses_named(word: &str, lexicon: &Lexicon) -> Vec<SenseId> {
+    lexicon.sense(word).map_or_else(|| WordClass::Any.senses(word, lexicon), |sense| vec![sense])
 }

@@ -1,48 +1,66 @@
 //! What a model says of how near two senses are: in its graph, and in its word vectors.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use entydig::Model;
-use entydig::graph::{Graph, Walker, Weighted};
+use entydig::graph::{DAMPING, Graph, Walker, Weighted};
 use entydig::lexicon::{SenseId, fold};
 use entydig_math::simd::{add_scaled, add_scaled_i8, normalise};
 use rustc_hash::FxHashMap;
 
-/// The length of the vectors here; zero for a model without word vectors.
-pub fn dimensions(model: &Model) -> usize {
-    model.vectors.as_ref().map_or(0, |vectors| vectors.dimensions)
+/// A unit vector for each sense, made when it is first asked for. Clones share them.
+#[derive(Clone)]
+pub struct Meanings {
+    model: Arc<Model>,
+    senses: Arc<[OnceLock<Box<[f32]>>]>,
 }
 
-/// Adds the unit vector of a word or phrase.
-pub fn add_word(model: &Model, word: &str, weight: f32, sum: &mut [f32]) {
-    let Some(vectors) = &model.vectors else { return };
-    let (folded, mut own) = (fold(word), vec![0.0; sum.len()]);
-    for part in folded.split(' ').take(8) {
-        // Short words in a phrase are particles and pronouns.
-        let weight = part.chars().count().min(6).pow(2) as f32;
-        vectors.get(part).into_iter().for_each(|vector| add_scaled(&mut own, weight, &vector));
+impl Meanings {
+    pub fn new(model: Arc<Model>) -> Self {
+        Self { senses: model.lexicon().senses().map(|_| OnceLock::new()).collect(), model }
     }
-    normalise(&mut own);
-    add_scaled(sum, weight, &own);
-}
 
-/// A unit vector for a sense, from its profile, its neighbours in the graph, and its own word as far
-/// as that word means this sense.
-pub fn sense_vector(model: &Model, sense: SenseId) -> Vec<f32> {
-    let (lexicon, mut sum) = (model.lexicon(), vec![0.0; dimensions(model)]);
-    for ((scale, vector), weight) in model.index.vectors(sense).zip([0.6, 0.2, 0.5]) {
-        add_scaled_i8(&mut sum, weight * scale, vector);
+    pub fn model(&self) -> &Arc<Model> {
+        &self.model
     }
-    // A derived word seldom has a profile, but its base may: *krypande* means what its *krypa* does.
-    let above = lexicon.primary(sense).and_then(|primary| model.index.vectors(primary).next());
-    above.into_iter().for_each(|(scale, vector)| add_scaled_i8(&mut sum, 0.5 * scale, vector));
-    if let Some(&lemma) = lexicon.lemmas_of(sense).first() {
-        let rank = lexicon.senses_of(lemma).iter().position(|&other| other == sense);
-        let share = model.index.log_share(lemma, rank.unwrap_or_default() as u16).exp();
-        add_word(model, lexicon.spelling(lemma), share, &mut sum);
+
+    /// Zero for a model without word vectors.
+    pub fn dimensions(&self) -> usize {
+        self.model.vectors.as_ref().map_or(0, |vectors| vectors.dimensions)
     }
-    normalise(&mut sum);
-    sum
+
+    /// The vector of a word or phrase.
+    pub fn of_word(&self, word: &str) -> Vec<f32> {
+        let mut sum = vec![0.0; self.dimensions()];
+        for part in fold(word).split(' ').take(8) {
+            // Short words in a phrase are particles and pronouns.
+            let weight = part.chars().take(6).count().pow(2) as f32;
+            let own = self.model.vectors.as_ref().and_then(|vectors| vectors.get(part));
+            own.into_iter().for_each(|vector| add_scaled(&mut sum, weight, &vector));
+        }
+        normalise(&mut sum);
+        sum
+    }
+
+    /// From the sense's profile, its neighbours in the graph, and its own word as far as that word
+    /// means this sense.
+    pub fn of(&self, sense: SenseId) -> &[f32] {
+        self.senses[sense.index()].get_or_init(|| {
+            let (lexicon, index) = (self.model.lexicon(), &self.model.index);
+            let mut sum = vec![0.0; self.dimensions()];
+            // A derived word seldom has a profile, but its base may: *krypande* follows its *krypa*.
+            let above = lexicon.primary(sense).and_then(|primary| index.vectors(primary).next());
+            let parts = index.vectors(sense).zip([0.6, 0.2, 0.5]).chain(above.zip(Some(0.5)));
+            parts.for_each(|((scale, own), weight)| add_scaled_i8(&mut sum, weight * scale, own));
+            if let Some(&lemma) = lexicon.lemmas_of(sense).first() {
+                let rank = lexicon.senses_of(lemma).iter().position(|&other| other == sense);
+                let share = index.log_share(lemma, rank.unwrap_or_default() as u16).exp();
+                add_scaled(&mut sum, share, &self.of_word(lexicon.spelling(lemma)));
+            }
+            normalise(&mut sum);
+            sum.into()
+        })
+    }
 }
 
 /// Where mass per edge falls under this, a local walk stops spreading it.
@@ -65,15 +83,15 @@ impl Reach {
         if self.walker.graph().is_exact() {
             return self.walker.start(&[Weighted { node, weight: 1.0 }]);
         }
-        let (graph, damping) = (self.walker.graph(), entydig::graph::DAMPING);
+        let graph = self.walker.graph();
         self.local.clear();
         self.local.insert(node, (0.0, 1.0));
         let mut queue = std::collections::VecDeque::from([node]);
         while let Some(node) = queue.pop_front() {
             let (rank, waiting) = self.local.entry(node).or_default();
             let mass = std::mem::take(waiting);
-            *rank += (1.0 - damping) * mass;
-            let flow = damping * mass / graph.degree(node);
+            *rank += (1.0 - DAMPING) * mass;
+            let flow = DAMPING * mass / graph.degree(node);
             for edge in graph.neighbours(node) {
                 let waiting = &mut self.local.entry(edge.node).or_default().1;
                 let (before, bar) = (*waiting, MIN_FLOW * graph.degree(edge.node));
@@ -88,7 +106,10 @@ impl Reach {
         let graph = self.walker.graph();
         let rank = match graph.is_exact() {
             true => self.walker.rank(node),
-            false => self.local.get(&node).map_or(0.0, |(rank, waiting)| rank + 0.15 * waiting),
+            false => self
+                .local
+                .get(&node)
+                .map_or(0.0, |(rank, waiting)| rank + (1.0 - DAMPING) * waiting),
         };
         rank / graph.degree(node).max(1.0)
     }

@@ -36,6 +36,7 @@
 //! ```
 
 pub mod chart;
+pub mod classes;
 pub mod encoder;
 mod error;
 pub mod eval;

@@ -54,6 +54,8 @@ pub struct Options {
     pub threads: Option<usize>,
     /// Hears of the encoder's download: the task, and how many bytes of how many are done.
     pub progress: Option<fn(&str, u64, Option<u64>)>,
+    /// Classes to give each word by its sense, and each document by its words.
+    pub classes: Option<std::sync::Arc<crate::classes::Classes>>,
 }
 
 impl Method {

@@ -114,6 +114,7 @@ impl Tagger {
         self.rank(passages)?;
         for passage in passages {
             passage.reasons.sort_by_key(|reason| reason.0);
+            passage.classes.clone_from(&self.options.classes);
             if self.options.threshold > 0.0 {
                 passage.drop_senses_below(self.options.threshold);
             }

@@ -12,7 +12,7 @@ use entydig::{Method, Model, Tagger};
 use crate::common::{ModelChoice, one_of, say, to_stdout};
 use crate::tag::MethodOptions;
 
-/// Measure methods on sense-annotated corpora
+/// Measure methods on sense-annotated corpora, or similarity against people's judgements
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   entydig eval dev.jsonl --method first,ppr,auto
@@ -41,6 +41,8 @@ pub struct Args {
     model: ModelChoice,
     #[command(flatten)]
     tuning: MethodOptions,
+    #[command(flatten)]
+    similarity: crate::similarity::Measures,
 }
 
 /// Sense-annotated corpora named on the command line.
@@ -91,6 +93,9 @@ impl CorpusOptions {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        if self.similarity.is_asked_for(&self.corpora.paths) {
+            return self.similarity.evaluate(&self.corpora.paths, self.model.load()?, self.json);
+        }
         let mut methods = Vec::new();
         for method in self.method.iter().chain(&self.baseline) {
             methods.extend((!methods.contains(method)).then_some(*method));

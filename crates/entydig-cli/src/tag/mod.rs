@@ -1,3 +1,4 @@
+mod classes;
 mod destination;
 mod options;
 
@@ -66,6 +67,8 @@ pub struct Args {
     skip_bad: bool,
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    classes: classes::ClassChoice,
 }
 
 impl Args {
@@ -76,9 +79,10 @@ impl Args {
             }
             self.files.push("-".into());
         }
-        let mut options = self.tuning.options();
+        let (model, mut options) = (self.model.load()?, self.tuning.options());
         (options.explain, options.threads) = (self.explain, Some(self.threads.count()));
-        let tagger = Tagger::new(self.model.load()?, self.method, options)?;
+        options.classes = self.classes.load(&model)?;
+        let tagger = Tagger::new(model, self.method, options)?;
         let mut pipeline = Pipeline::new(&tagger, self.threads.count());
         pipeline.columns = self.columns.unwrap_or_default();
         let (files, passed) = folder::find(&self.files, self.format, self.output.path())?;

@@ -1,11 +1,13 @@
+mod holdout;
 mod sample;
-mod tables;
+pub mod tables;
 
 /// Study a thesaurus and measure how well it is linked
 #[derive(clap::Subcommand)]
 pub enum Command {
     Tables(tables::Args),
     Sample(sample::Args),
+    Holdout(holdout::Args),
 }
 
 impl Command {
@@ -13,6 +15,7 @@ impl Command {
         match self {
             Self::Tables(args) => args.run(),
             Self::Sample(args) => args.run(),
+            Self::Holdout(args) => args.run(),
         }
     }
 }

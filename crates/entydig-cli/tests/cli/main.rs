@@ -5,4 +5,5 @@ mod profiles;
 mod setup;
 mod support;
 mod tag;
+mod thesaurus;
 mod ukb;

@@ -146,3 +146,10 @@ pub(super) fn write(rows: &[Row], edits: Vec<Edit>, delimiter: u8) -> Vec<u8> {
     }
     out.into_bytes()
 }
+
+/// A line of TSV whose cells stay text in a spreadsheet.
+pub(crate) fn tsv_row(cells: &[String]) -> String {
+    let (cells, mut out) = (Vec::from_iter(cells.iter().map(|cell| defused(cell))), String::new());
+    Text::new("", b'\t', false).push_cells(&cells, 0, &mut out);
+    out + "\n"
+}

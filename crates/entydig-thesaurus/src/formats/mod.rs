@@ -15,6 +15,7 @@ use std::path::Path;
 use entydig::io::{Chunk, Input, extension};
 use entydig::{Error, Result};
 
+pub(crate) use delimited::tsv_row;
 pub use edit::{Addition, Annotations};
 pub use table::{PROBABILITY, SENSE, STATUS};
 

@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use entydig::formats::weights;
 use entydig::io::Input;
 use entydig::score::{Choice, Weights, fit_weights};
-use entydig::{Error, Model, Result};
-use entydig_math::simd::dot;
+use entydig::{Error, Result};
 use rayon::prelude::*;
 
 use super::evidence::{Seeds, Target, Worker, columns};
 use super::{Link, Linker, Reason, Status, needs_graph};
 use crate::Thesaurus;
 use crate::evaluation::Gold;
+use crate::meaning::Meanings;
 
 const WITH_VECTORS: &str = include_str!("../../learned/link.json");
 const WITHOUT_VECTORS: &str = include_str!("../../learned/link-without-vectors.json");
@@ -26,7 +26,7 @@ const MIN_LABELLED: usize = 50;
 
 #[derive(Clone)]
 pub struct Auto {
-    model: Arc<Model>,
+    meanings: Meanings,
     /// For each of [`columns`].
     weights: Vec<f32>,
     /// Their caches are worth keeping from one decision to the next.
@@ -49,7 +49,7 @@ impl Stretch {
                     beliefs[target.own.clone()].copy_from_slice(&choice.probabilities(weights));
                 }
             }
-            let rows = self.targets.iter().map(|target| target.rows(&self.seeds, &beliefs, None));
+            let rows = self.targets.iter().map(|target| target.rows(&self.seeds, &beliefs));
             choices = rows.map(|rows| Choice { rows, gold: 0 }).collect();
         }
         choices
@@ -57,8 +57,9 @@ impl Stretch {
 }
 
 impl Auto {
-    pub fn new(model: Arc<Model>, own: Option<&Weights>) -> Result<Self> {
-        needs_graph(&model, "linking a thesaurus")?;
+    pub fn new(meanings: Meanings, own: Option<&Weights>) -> Result<Self> {
+        let model = meanings.model();
+        needs_graph(model, "linking a thesaurus")?;
         let built_in = if model.vectors.is_some() { WITH_VECTORS } else { WITHOUT_VECTORS };
         let built_in = weights::read(Input::text("the built-in weights", built_in))?;
         let named = own.unwrap_or(&built_in);
@@ -66,7 +67,7 @@ impl Auto {
             return Err(Error::invalid(format!("{name} is not among the weights for linking")));
         }
         let weights = columns().map(|name| named.get(&name).copied().unwrap_or_default()).collect();
-        Ok(Self { model, weights, idle: Arc::default() })
+        Ok(Self { meanings, weights, idle: Arc::default() })
     }
 
     fn gather(
@@ -80,23 +81,26 @@ impl Auto {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let found = idle().pop();
         let mut worker = found.unwrap_or_else(|| {
-            Worker::new(self.model.clone(), self.model.graph.clone().expect("`new` checked"))
+            let graph = self.meanings.model().graph.clone().expect("`new` checked");
+            Worker::new(self.meanings.clone(), graph)
         });
         let targets = worker.gather(thesaurus, members, seeds, places, links);
         idle().push(worker);
         targets
     }
 
+    /// Calls `each` with a class's open entries, or with the one at the place `only`.
     fn stretches<T: Send>(
         &self,
         thesaurus: &Thesaurus,
-        class: usize,
+        (class, only): (usize, Option<usize>),
         links: &[Link],
         each: impl Fn(Stretch) -> T + Sync,
     ) -> Result<Vec<T>> {
         let members = &thesaurus.classes()[class].entries;
         let seeds = Arc::new(Seeds::new(members, links));
-        let open = Vec::from_iter((0..members.len()).filter(|&at| links[members[at]].is_open()));
+        let places = only.map_or(0..members.len(), |place| place..place + 1);
+        let open = Vec::from_iter(places.filter(|&at| links[members[at]].is_open()));
         let stretch = |places: &[usize]| {
             let targets = self.gather(thesaurus, members, &seeds, places, links)?;
             Ok(each(Stretch { seeds: seeds.clone(), targets }))
@@ -111,7 +115,7 @@ impl Auto {
         class: usize,
         links: &[Link],
     ) -> Result<Vec<(usize, Vec<f32>)>> {
-        let ranked = self.stretches(thesaurus, class, links, |stretch| {
+        let ranked = self.stretches(thesaurus, (class, None), links, |stretch| {
             let choices = stretch.targets.iter().zip(stretch.choices(&self.weights, links));
             Vec::from_iter(
                 choices.map(|(target, c)| (target.entry, c.probabilities(&self.weights))),
@@ -120,45 +124,45 @@ impl Auto {
         Ok(ranked.concat())
     }
 
-    /// See [`Linker::reasons`].
+    /// [`Linker::reasons`] for a class's open entries, or for the one at a given place.
     pub fn reasons(
         &self,
         thesaurus: &Thesaurus,
-        at: usize,
+        places: (usize, Option<usize>),
         links: &[Link],
-    ) -> Result<Vec<Vec<Reason>>> {
-        let entry = &thesaurus.entries()[at];
-        let members = &thesaurus.classes()[entry.class_index].entries;
-        let seeds = Seeds::new(members, links);
-        let mut beliefs = seeds.beliefs.clone();
-        for (link, place) in members.iter().map(|&entry| &links[entry]).zip(&seeds.places) {
-            if link.is_open() && link.status == Status::Automatic {
-                link.candidates.iter().for_each(|c| beliefs[place.start + c.rank] = c.p);
+    ) -> Result<Vec<(usize, Vec<Vec<Reason>>)>> {
+        let members = &thesaurus.classes()[places.0].entries;
+        let found = self.stretches(thesaurus, places, links, |Stretch { seeds, targets }| {
+            let mut beliefs = seeds.beliefs.clone();
+            for (link, place) in members.iter().map(|&entry| &links[entry]).zip(&seeds.places) {
+                if link.is_open() && link.status == Status::Automatic {
+                    link.candidates.iter().for_each(|c| beliefs[place.start + c.rank] = c.p);
+                }
             }
-        }
-        let target = self.gather(thesaurus, members, &seeds, &[entry.position], links)?.remove(0);
-        let log_odds = |hidden| {
-            let rows = target.rows(&seeds, &beliefs, hidden);
-            let scores = Vec::from_iter(rows.iter().map(|row| dot(row, &self.weights)));
-            let rivals = |own| scores.iter().enumerate().filter(move |rival| rival.0 != own);
-            let best = |own| rivals(own).map(|rival| *rival.1).fold(f32::MIN, f32::max);
-            Vec::from_iter(scores.iter().enumerate().map(|(own, score)| score - best(own)))
-        };
-        let all = log_odds(None);
-        let without = Vec::from_iter(target.context.iter().map(|c| (c.0, log_odds(Some(c.0)))));
-        let reasons = links[at].candidates.iter().map(|candidate| {
-            let reason = |(place, odds): &(usize, Vec<f32>)| Reason {
-                entry: members[*place],
-                strength: all[candidate.rank] - odds[candidate.rank],
-            };
-            let mut reasons =
-                Vec::from_iter(without.iter().map(reason).filter(|r| r.strength > 0.02));
-            reasons.sort_by(|a, b| b.strength.total_cmp(&a.strength));
-            reasons.truncate(MAX_REASONS);
-            reasons
-        });
-        Ok(reasons.collect())
+            Vec::from_iter(targets.iter().map(|target| {
+                let scores = target.scores_without(&seeds, &beliefs, &self.weights);
+                let context = Vec::from_iter(target.context.iter().map(|near| members[near.0]));
+                let ranks = links[target.entry].candidates.iter().map(|candidate| candidate.rank);
+                (target.entry, ranks.map(|own| strongest(own, &scores, &context)).collect())
+            }))
+        })?;
+        Ok(found.concat())
     }
+}
+
+/// The entries whose absence most narrows a candidate's lead over its best rival.
+fn strongest(own: usize, scores: &[Vec<f32>], context: &[usize]) -> Vec<Reason> {
+    let lead = |without: usize| {
+        let rivals = scores.iter().enumerate().filter(|rival| rival.0 != own);
+        scores[own][without] - rivals.map(|rival| rival.1[without]).fold(f32::MIN, f32::max)
+    };
+    let all = lead(context.len());
+    let reasons =
+        context.iter().enumerate().map(|(at, &entry)| Reason { entry, strength: all - lead(at) });
+    let mut reasons = Vec::from_iter(reasons.filter(|reason| reason.strength > 0.02));
+    reasons.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    reasons.truncate(MAX_REASONS);
+    reasons
 }
 
 /// The evidence for the classes that have gold entries.
@@ -171,10 +175,11 @@ pub struct Labelled<'a> {
 impl<'a> Labelled<'a> {
     pub fn new(linker: &'a Linker, gold: &'a Gold) -> Result<Self> {
         let (thesaurus, links) = (linker.thesaurus(), linker.links());
-        let auto = Auto::new(linker.model().clone(), Some(&Weights::new()))?;
+        let auto = Auto::new(linker.meanings().clone(), Some(&Weights::new()))?;
         let labelled = gold.keys().map(|&entry| thesaurus.entries()[entry].class_index);
         let classes = Vec::from_iter(std::collections::BTreeSet::from_iter(labelled));
-        let gather = |class| Ok((class, auto.stretches(thesaurus, class, links, |own| own)?));
+        let gather =
+            |class| Ok((class, auto.stretches(thesaurus, (class, None), links, |own| own)?));
         let classes = classes.into_par_iter().map(gather).collect::<Result<_>>()?;
         Ok(Self { links, gold, classes })
     }

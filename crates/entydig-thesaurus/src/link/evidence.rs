@@ -14,7 +14,7 @@ use entydig::{Model, Result};
 use entydig_math::simd::dot;
 
 use super::{Link, Status};
-use crate::meaning::{Reach, sense_vector};
+use crate::meaning::{Meanings, Reach};
 use crate::{Thesaurus, WordClass};
 
 /// An entry's context is the nearest this many of its class.
@@ -46,7 +46,7 @@ pub fn columns() -> impl Iterator<Item = String> {
 
 /// One thread's buffers.
 pub struct Worker {
-    model: Arc<Model>,
+    meanings: Meanings,
     analyser: Analyser,
     ensemble: Ensemble,
     reach: Reach,
@@ -100,14 +100,14 @@ fn window(place: usize, length: usize) -> Range<usize> {
 }
 
 impl Worker {
-    pub fn new(model: Arc<Model>, graph: Arc<Graph>) -> Self {
-        let Model { morphology, index, vectors, .. } = (*model).clone();
+    pub fn new(meanings: Meanings, graph: Arc<Graph>) -> Self {
+        let Model { morphology, index, vectors, .. } = (**meanings.model()).clone();
         let analyser = Analyser::new(morphology.clone());
         let prior = Prior { morphology, index: index.clone(), graph: Some(graph.clone()) };
         let scorers: Vec<Box<dyn Scorer>> =
             vec![Box::new(prior), Box::new(ProfileMatch::new(index, vectors))];
         let ensemble = Ensemble::weighted(vec![(scorers, f32::INFINITY)], &Weights::new());
-        Self { model, analyser, ensemble, reach: Reach::new(graph) }
+        Self { meanings, analyser, ensemble, reach: Reach::new(graph) }
     }
 
     /// The evidence for some places of a class, which are in order.
@@ -126,9 +126,6 @@ impl Worker {
         let entry = |place: usize| &thesaurus.entries()[members[place]];
         let words = Vec::from_iter(seen.clone().map(|place| fold(&entry(place).word)));
         let passage = self.passage(thesaurus, &members[seen.clone()], links);
-        let offset = seeds.places[seen.start].start;
-        let senses = &seeds.senses[offset..seeds.places[seen.end - 1].end];
-        let vectors = Vec::from_iter(senses.iter().map(|&sense| sense_vector(&self.model, sense)));
         let gather = |&place: &usize| {
             let around = window(place, members.len());
             let word = |place: usize| &words[place - seen.start];
@@ -150,10 +147,9 @@ impl Worker {
             let fixed =
                 self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
             let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
-            let with_vector = |seed: usize| (seeds.senses[seed], &vectors[seed - offset][..]);
+            let near = Vec::from_iter(near.map(|seed| seeds.senses[seed]));
             let ties =
-                own.clone().map(|seed| self.ties(with_vector(seed), near.clone().map(with_vector)));
-            let ties = ties.collect();
+                seeds.senses[own.clone()].iter().map(|&sense| self.ties(sense, &near)).collect();
             Ok(Target { entry: members[place], own, context, fixed, ties })
         };
         places.iter().map(gather).collect()
@@ -161,7 +157,7 @@ impl Worker {
 
     /// The entries as tokens, each in a sentence of its own so that none joins another.
     fn passage(&mut self, thesaurus: &Thesaurus, entries: &[usize], links: &[Link]) -> Passage {
-        let (lexicon, mut passage) = (self.model.lexicon(), Passage::default());
+        let (lexicon, mut passage) = (self.meanings.model().lexicon(), Passage::default());
         for &at in entries {
             let (entry, senses) = (&thesaurus.entries()[at], links[at].options());
             let ids = Vec::from_iter(senses.iter().map(|&sense| lexicon.sense_name(sense)));
@@ -220,25 +216,16 @@ impl Worker {
         Ok(senses.iter().map(row).collect())
     }
 
-    fn ties<'a>(
-        &mut self,
-        (sense, vector): (SenseId, &[f32]),
-        others: impl Iterator<Item = (SenseId, &'a [f32])>,
-    ) -> Vec<Ties> {
-        let lexicon = self.model.lexicon();
-        let concept = |sense| lexicon.concept(sense);
-        let primary = lexicon.primary(sense).map(concept);
-        self.reach.start(concept(sense));
-        let ties = |(other, other_vector): (SenseId, &[f32])| {
-            let node = concept(other);
+    fn ties(&mut self, sense: SenseId, others: &[SenseId]) -> Vec<Ties> {
+        let (lexicon, vector) = (self.meanings.model().lexicon(), self.meanings.of(sense));
+        let primary = lexicon.primary(sense).map(|primary| lexicon.concept(primary));
+        self.reach.start(lexicon.concept(sense));
+        let ties = |&other: &SenseId| {
+            let (node, cosine) = (lexicon.concept(other), dot(vector, self.meanings.of(other)));
             // The root keeps one close neighbour from drowning many that are fairly close.
-            [
-                self.reach.to(node).sqrt(),
-                f32::from(primary == Some(node)),
-                dot(vector, other_vector),
-            ]
+            [self.reach.to(node).sqrt(), f32::from(primary == Some(node)), cosine]
         };
-        others.map(ties).collect()
+        others.iter().map(ties).collect()
     }
 }
 
@@ -248,27 +235,54 @@ fn is_alphabetical(words: &[String]) -> bool {
     words.len() > 6 && rising * 100 >= (words.len() - 1) * 85
 }
 
+/// A sum of ties for each scale.
+type Sums = [Ties; SCALES.len()];
+
+fn add(mut sums: Sums, factor: f32, part: Sums) -> Sums {
+    let pairs = sums.iter_mut().flatten().zip(part.as_flattened());
+    pairs.for_each(|(sum, part)| *sum += factor * part);
+    sums
+}
+
 impl Target {
-    /// A row of [`columns`] for each candidate, given how far each seed is believed. `hidden` is a
-    /// place in the class whose senses are left out.
-    pub fn rows(&self, seeds: &Seeds, beliefs: &[f32], hidden: Option<usize>) -> Vec<Vec<f32>> {
-        let row = |(fixed, ties): (&[f32; FIXED], &Vec<Ties>)| {
-            let (mut sums, mut ties) = ([Ties::default(); SCALES.len()], ties.iter());
-            for (place, weights) in &self.context {
-                let believed = beliefs[seeds.places[*place].clone()].iter().zip(&mut ties);
-                for (belief, ties) in believed.filter(|_| Some(*place) != hidden) {
-                    for (sums, weight) in sums.iter_mut().zip(weights) {
-                        sums.iter_mut()
-                            .zip(ties)
-                            .for_each(|(sum, tie)| *sum += weight * belief * tie);
-                    }
-                }
+    /// What each place of the context adds to a candidate's sums, given how far each seed is believed.
+    fn parts(
+        &self,
+        candidate: usize,
+        seeds: &Seeds,
+        beliefs: &[f32],
+    ) -> impl Iterator<Item = Sums> {
+        let mut ties = self.ties[candidate].iter();
+        self.context.iter().map(move |(place, weights)| {
+            let mut sum = Ties::default();
+            for (belief, ties) in beliefs[seeds.places[*place].clone()].iter().zip(&mut ties) {
+                sum.iter_mut().zip(ties).for_each(|(sum, tie)| *sum += belief * tie);
             }
-            let logs = sums.into_iter().flat_map(|[walk, descriptor, cosine]| {
-                [(walk + 1e-4).ln(), (descriptor + 0.01).ln(), cosine]
-            });
-            Vec::from_iter(fixed.iter().copied().chain(logs))
+            weights.map(|weight| sum.map(|sum| weight * sum))
+        })
+    }
+
+    fn row(&self, candidate: usize, sums: Sums) -> impl Iterator<Item = f32> {
+        let log = |sum: f32, least: f32| (sum.max(0.0) + least).ln();
+        let shaped =
+            sums.map(|[walk, descriptor, cosine]| [log(walk, 1e-4), log(descriptor, 0.01), cosine]);
+        self.fixed[candidate].into_iter().chain(shaped.into_iter().flatten())
+    }
+
+    /// A row of [`columns`] for each candidate.
+    pub fn rows(&self, seeds: &Seeds, beliefs: &[f32]) -> Vec<Vec<f32>> {
+        let sums = |at| self.parts(at, seeds, beliefs).fold(Sums::default(), |s, p| add(s, 1.0, p));
+        (0..self.fixed.len()).map(|at| self.row(at, sums(at)).collect()).collect()
+    }
+
+    /// Each candidate's score without the senses at each place of the context, and last with all.
+    pub fn scores_without(&self, seeds: &Seeds, beliefs: &[f32], weights: &[f32]) -> Vec<Vec<f32>> {
+        let scores = |at| {
+            let parts = Vec::from_iter(self.parts(at, seeds, beliefs).chain([Sums::default()]));
+            let all = parts.iter().fold(Sums::default(), |sums, &part| add(sums, 1.0, part));
+            let rows = parts.into_iter().map(|part| self.row(at, add(all, -1.0, part)));
+            rows.map(|row| row.zip(weights).map(|(value, weight)| value * weight).sum()).collect()
         };
-        self.fixed.iter().zip(&self.ties).map(row).collect()
+        (0..self.fixed.len()).map(scores).collect()
     }
 }

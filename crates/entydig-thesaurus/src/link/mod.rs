@@ -20,6 +20,7 @@ pub(crate) use paper::{Features, Trained};
 pub use result::{Candidate, Link, Reason, Status};
 
 use crate::formats::{PROBABILITY, SENSE, STATUS};
+use crate::meaning::Meanings;
 use crate::{Annotations, Thesaurus};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -76,7 +77,7 @@ pub type Decision = Vec<SenseId>;
 /// A thesaurus with a [`Link`] for each entry.
 #[derive(Clone)]
 pub struct Linker {
-    model: Arc<Model>,
+    meanings: Meanings,
     thesaurus: Arc<Thesaurus>,
     relink: bool,
     auto: Option<Auto>,
@@ -112,11 +113,11 @@ impl Linker {
     pub(crate) fn unranked(model: Arc<Model>, thesaurus: Arc<Thesaurus>, relink: bool) -> Self {
         let matched = |entry| Link::matched(entry, model.lexicon(), relink);
         let links = thesaurus.entries().par_iter().map(matched).collect();
-        Self { model, thesaurus, relink, auto: None, links }
+        Self { meanings: Meanings::new(model), thesaurus, relink, auto: None, links }
     }
 
     pub(crate) fn rank(&mut self, options: &LinkOptions) -> Result<()> {
-        let Self { model, thesaurus, links, .. } = self;
+        let Self { meanings, thesaurus, links, .. } = self;
         match options.method {
             LinkMethod::First | LinkMethod::Random => {
                 for (link, entry) in links.iter_mut().zip(thesaurus.entries()) {
@@ -131,10 +132,10 @@ impl Linker {
                 }
             }
             LinkMethod::Prototype | LinkMethod::Classifier => {
-                Trained::new(model, thesaurus, links, options)?.rank(thesaurus, links);
+                Trained::new(meanings.model(), thesaurus, links, options)?.rank(thesaurus, links);
             }
             LinkMethod::Auto => {
-                self.auto = Some(Auto::new(model.clone(), options.weights.as_ref())?);
+                self.auto = Some(Auto::new(meanings.clone(), options.weights.as_ref())?);
                 self.relink(&Vec::from_iter(0..self.thesaurus.classes().len()))?;
             }
         }
@@ -166,7 +167,7 @@ impl Linker {
         let mut classes = Vec::new();
         for (at, decision) in decisions {
             let (entry, link) = (&self.thesaurus.entries()[at], &mut self.links[at]);
-            let mut fresh = Link::matched(entry, self.model.lexicon(), self.relink);
+            let mut fresh = Link::matched(entry, self.meanings.model().lexicon(), self.relink);
             if fresh.is_open() {
                 fresh.candidates = std::mem::take(&mut link.candidates);
                 fresh.choose_best();
@@ -181,7 +182,11 @@ impl Linker {
     }
 
     pub fn model(&self) -> &Arc<Model> {
-        &self.model
+        self.meanings.model()
+    }
+
+    pub(crate) fn meanings(&self) -> &Meanings {
+        &self.meanings
     }
 
     pub fn thesaurus(&self) -> &Arc<Thesaurus> {
@@ -196,12 +201,14 @@ impl Linker {
     /// For each of an entry's [`Link::candidates`], the words of the class that speak for it
     /// rather than for the others, strongest first. Only the method `auto` has reasons.
     pub fn reasons(&self, entry: usize) -> Result<Vec<Vec<Reason>>> {
-        match &self.auto {
-            Some(auto) if self.links[entry].is_open() => {
-                auto.reasons(&self.thesaurus, entry, &self.links)
-            }
-            _ => Ok(vec![Vec::new(); self.links[entry].candidates.len()]),
-        }
+        let own = &self.thesaurus.entries()[entry];
+        let found = self.reasons_in((own.class_index, Some(own.position)))?.pop();
+        Ok(found.map_or_else(|| vec![Vec::new(); self.links[entry].candidates.len()], |own| own.1))
+    }
+
+    fn reasons_in(&self, places: (usize, Option<usize>)) -> Result<Vec<(usize, Vec<Vec<Reason>>)>> {
+        let reasons = |auto: &Auto| auto.reasons(&self.thesaurus, places, &self.links);
+        self.auto.as_ref().map_or(Ok(Vec::new()), reasons)
     }
 
     /// The entry's senses, by their ids. One that the file gives and the lexicon lacks is kept.
@@ -210,7 +217,7 @@ impl Linker {
         if link.from_file {
             return self.thesaurus.entries()[entry].senses.iter().map(String::as_str).collect();
         }
-        link.senses.iter().map(|&sense| self.model.lexicon().sense_name(sense)).collect()
+        link.senses.iter().map(|&sense| self.model().lexicon().sense_name(sense)).collect()
     }
 
     /// The columns `sense`, `probability` and `link_status`.
@@ -227,18 +234,19 @@ impl Linker {
 
     /// Adds the columns `ranking`, with each candidate's probability, and `because`.
     pub fn explain(&self, annotations: &mut Annotations) -> Result<()> {
-        let (lexicon, entries) = (self.model.lexicon(), self.thesaurus.entries());
-        let explain = |at: usize| {
-            let candidates = self.links[at].candidates.iter().filter(|_| self.links[at].is_open());
-            let ranking = candidates.map(|c| format!("{}:{:.4}", lexicon.sense_name(c.sense), c.p));
-            let reasons = self.reasons(at)?.into_iter().take(1).flatten();
-            let because = Vec::from_iter(reasons.map(|reason| &*entries[reason.entry].word));
-            Ok((Vec::from_iter(ranking).join("|"), because.join("|")))
-        };
-        let (ranking, because) = (0..entries.len())
-            .into_par_iter()
-            .map(explain)
-            .collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let (lexicon, entries) = (self.model().lexicon(), self.thesaurus.entries());
+        let [mut ranking, mut because] = [(); 2].map(|()| vec![String::new(); entries.len()]);
+        for (cell, link) in ranking.iter_mut().zip(&self.links).filter(|pair| pair.1.is_open()) {
+            let shown = |c: &Candidate| format!("{}:{:.4}", lexicon.sense_name(c.sense), c.p);
+            *cell = Vec::from_iter(link.candidates.iter().map(shown)).join("|");
+        }
+        let classes = (0..self.thesaurus.classes().len()).into_par_iter();
+        let found: Vec<_> =
+            classes.map(|class| self.reasons_in((class, None))).collect::<Result<_>>()?;
+        for (at, reasons) in found.into_iter().flatten() {
+            because[at] =
+                Vec::from_iter(reasons[0].iter().map(|r| &*entries[r.entry].word)).join("|");
+        }
         annotations.columns.extend([("ranking".into(), ranking), ("because".into(), because)]);
         Ok(())
     }

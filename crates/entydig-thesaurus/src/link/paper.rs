@@ -1,8 +1,9 @@
 //! The methods of Borin, Nieto Piña and Johansson (2015).
 
+use crate::SenseVectors;
 use entydig::learn::{Linear, Row, logistic};
 use entydig::lexicon::{Lexicon, SenseId};
-use entydig::{Error, Model, Result};
+use entydig::{Error, Method, Model, Result};
 use entydig_math::simd::normalise;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -33,8 +34,7 @@ impl Representation {
 /// A representation of a model's senses.
 pub enum Features<'a> {
     Paths(&'a Lexicon),
-    #[allow(dead_code)]
-    Vectors(()),
+    Vectors(SenseVectors),
 }
 
 /// A sense's features.
@@ -64,9 +64,10 @@ impl<'a> Features<'a> {
         needs_graph(model, "this method")?;
         match representation {
             Representation::Paths => Ok(Self::Paths(model.lexicon())),
-            Representation::Vectors => {
-                Err(model.lacks("this method", "sense vectors", "entydig train pp"))
-            }
+            Representation::Vectors => match SenseVectors::find(model, Method::Ppr)? {
+                Some(vectors) => Ok(Self::Vectors(vectors)),
+                None => Err(model.lacks("this method", "sense vectors", "entydig train pp")),
+            },
         }
     }
 
@@ -80,8 +81,8 @@ impl<'a> Features<'a> {
                 let value = (path.len() as f32).sqrt().recip();
                 Some(Vector::Sparse(path.into_iter().map(|node| (node, value)).collect()))
             }
-            Self::Vectors(()) => {
-                let mut values = Vec::new();
+            Self::Vectors(vectors) => {
+                let mut values = vectors.sense(sense)?.to_vec();
                 (normalise(&mut values) > 0.0).then_some(Vector::Dense(values))
             }
         }

@@ -9,7 +9,7 @@ use crate::text::{Given, TokenRef};
 const COLUMNS: usize = 10;
 const STAMP: &str = "# entydig = ";
 /// What tagging adds to MISC, and so replaces there.
-const ATTRIBUTES: [&str; 3] = ["Sense=", "SenseProb=", "SenseCues="];
+const ATTRIBUTES: [&str; 4] = ["Sense=", "SenseProb=", "SenseCues=", "SenseClasses="];
 
 /// Sentences, each with the blank line after it.
 pub fn split(chunk: &Chunk) -> Vec<(u64, &[u8])> {
@@ -146,6 +146,11 @@ impl<'a> Misc<'a> {
             self.add(ATTRIBUTES[1]);
             push_probability(p, &mut self.out.bytes);
             self.add_list(ATTRIBUTES[2], token.reasons());
+            if let Some(classes) = token.classes() {
+                // Roget has commas in its names.
+                let names = Vec::from_iter(classes.map(|name| name.replace(',', ";")));
+                self.add_list(ATTRIBUTES[3], names.iter().map(String::as_str));
+            }
         }
     }
 
@@ -160,7 +165,9 @@ impl<'a> Misc<'a> {
 /// Writes the source with senses in MISC, and every other byte as it was.
 pub fn annotate(tagged: &Tagged, out: &mut Piece) {
     let (mut tokens, mut stamped) = (tagged.passage.tokens(tagged.model.lexicon()), !tagged.first);
-    for (line, end) in lines(tagged.source).filter(|(line, _)| !line.starts_with(STAMP)) {
+    let is_added =
+        |line: &str| line.starts_with(STAMP) || line.starts_with(super::documents::COMMENT);
+    for (line, end) in lines(tagged.source).filter(|(line, _)| !is_added(line)) {
         if !stamped && line.starts_with(|c: char| c.is_ascii_digit()) {
             push_stamp(tagged, if end.is_empty() { "\n" } else { end }, out);
             stamped = true;

@@ -26,7 +26,7 @@ fn push_array<T>(
     out.push(b']');
 }
 
-/// Writes the field `senses`, and `because` if the choice is explained.
+/// Writes the field `senses`, `because` if the choice is explained, and any `classes`.
 pub fn write_senses(token: TokenRef, out: &mut Vec<u8>) {
     out.extend_from_slice(b"\"senses\":");
     push_array(token.senses(), out, |(id, p), out| {
@@ -39,6 +39,10 @@ pub fn write_senses(token: TokenRef, out: &mut Vec<u8>) {
     if token.reasons().next().is_some() {
         out.extend_from_slice(b",\"because\":");
         push_array(token.reasons(), out, push_string);
+    }
+    if let Some(classes) = token.classes() {
+        out.extend_from_slice(b",\"classes\":");
+        push_array(classes, out, push_string);
     }
 }
 

@@ -101,7 +101,10 @@ pub fn annotate(tagged: &Tagged, out: &mut Piece) {
     let Some(fields) = tagged.source.trim_ascii().strip_suffix('}') else { return };
     let has_target = tagged.passage.targets().next().is_some();
     let added: &[&str] = if has_target { &["senses", "because"] } else { &["tokens"] };
-    let is_added = |name: &str| name == "entydig" || added.contains(&name);
+    let is_class = |name: &str| name == super::documents::NAME || (has_target && name == "classes");
+    let has_classes = tagged.passage.classes.is_some();
+    let is_added =
+        |name: &str| name == "entydig" || added.contains(&name) || (has_classes && is_class(name));
     let may_repeat = fields.split('"').any(is_added);
     match may_repeat.then(|| serde_json::from_str::<IndexMap<String, &RawValue>>(tagged.source)) {
         Some(Ok(mut fields)) => {

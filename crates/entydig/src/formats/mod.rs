@@ -2,6 +2,7 @@
 
 mod conllu;
 pub mod corpus;
+mod documents;
 pub mod folder;
 mod json;
 mod jsonl;

@@ -2,9 +2,10 @@
 
 use std::io::Write;
 
+use super::documents::{self, Documents, Section};
 use super::source::{Records, Source, Wholeness};
 use super::{Columns, Format, Labels, Record, Tagged, markup};
-use crate::io::{Input, Piece, in_order};
+use crate::io::{Input, in_order};
 use crate::model::home;
 use crate::text::Passage;
 use crate::{Error, Result, Tagger};
@@ -52,10 +53,14 @@ struct Worker {
 }
 
 impl Worker {
-    fn tag(&mut self, records: &mut Records, conversion: Conversion) -> Result<(Piece, Totals)> {
+    fn tag(
+        &mut self,
+        records: &mut Records,
+        conversion: Conversion,
+    ) -> Result<(Vec<Section>, Totals)> {
         let Conversion { from, to, labels, skip_bad } = conversion;
-        let (mut out, mut totals) = (Piece::default(), Totals::default());
-        out.bytes.reserve(records.part.chunk.bytes.len() * 2);
+        let (mut out, mut done, mut totals) = (Section::default(), Vec::new(), Totals::default());
+        out.piece.bytes.reserve(records.part.chunk.bytes.len() * 2);
         let (mut first, mut sources) = (records.part.first, Vec::new());
         while !records.is_done() {
             let mut size = 0;
@@ -97,11 +102,17 @@ impl Worker {
                 self.passages.iter_mut().zip(&self.records).zip(&sources)
             {
                 let Record { id, markup, .. } = record;
-                to.write(
-                    from,
-                    &Tagged { passage, id, source, markup, first, model, method },
-                    &mut out,
-                );
+                let tagged = Tagged { passage, id, source, markup, first, model, method };
+                if passage.classes.is_some() {
+                    if let start @ Some(_) = documents::start(&tagged, from, to) {
+                        done.push(std::mem::replace(
+                            &mut out,
+                            Section { start, ..Section::default() },
+                        ));
+                    }
+                    out.tally.add(passage);
+                }
+                to.write(from, &tagged, &mut out.piece);
                 first &= passage.is_empty();
                 totals.tokens += passage.len() as u64;
                 if passage.len() > MAX_KEPT {
@@ -109,7 +120,8 @@ impl Worker {
                 }
             }
         }
-        Ok((out, totals))
+        done.push(out);
+        Ok((done, totals))
     }
 }
 
@@ -182,26 +194,33 @@ impl Pipeline {
         }
         let Conversion { from, to, .. } = conversion;
         let is_framed = to != from && matches!(to, Format::Sparv | Format::Vrt);
-        let frame = is_framed.then(|| markup::frame(to == Format::Sparv, &input.name));
-        let mut write = |piece: &Piece| {
-            piece.write_to(out, &mut self.serial).map_err(|cause| Error::io("output", cause))
-        };
+        let classes = self.workers[0].tagger.options().classes.clone();
+        if classes.is_some() && matches!(to, Format::Key | Format::Raganato) {
+            return Err(Error::invalid("this output format has no place for classes"));
+        }
+        let frame =
+            is_framed.then(|| markup::frame(to == Format::Sparv, classes.is_some(), &input.name));
+        let ([head, tail], failed) =
+            (frame.unwrap_or_default(), |cause| Error::io("output", cause));
+        let mut documents = Documents::new(classes.as_deref(), from, to);
+        let mut write = |section| documents.write(section, out, &mut self.serial).map_err(failed);
         let mut wholeness = Wholeness::new(&input, from);
         let mut source = Source::new(input, from, self.columns)?;
-        frame.iter().try_for_each(|[head, _]| write(head))?;
+        write(Section { start: is_framed.then_some(1), piece: head, ..Section::default() })?;
         in_order(
             &mut self.workers,
             || source.read(),
             |worker, mut part| Ok((part.records(|records| worker.tag(records, conversion))?, part)),
-            |((piece, totals), part)| {
+            |((sections, totals), part)| {
                 wholeness.follow(&part)?;
                 self.totals.add(totals);
                 progress(&self.totals);
-                write(&piece)
+                sections.into_iter().try_for_each(&mut write)
             },
         )?;
         wholeness.end()?;
         self.totals.unnamed_columns |= from == Format::Vrt && !source.columns.are_named();
-        frame.iter().try_for_each(|[_, tail]| write(tail))
+        write(Section { piece: tail, ..Section::default() })?;
+        documents.end(out).map_err(failed)
     }
 }

@@ -17,7 +17,9 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
             };
             let ambiguous =
                 passage.senses(index).len().max(model.lexicon().senses_of(best.lemma).len()) > 1;
-            if !ambiguous && token.multiword().is_none() && !passage.tokens[index].target {
+            let classes = Vec::from_iter(token.classes().into_iter().flatten());
+            let is_plain = !ambiguous && token.multiword().is_none() && classes.is_empty();
+            if is_plain && !passage.tokens[index].target {
                 continue;
             }
             let mut about = match (model.profiles.gloss(best.sense), model.descriptor(best.sense)) {
@@ -27,6 +29,9 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
             };
             if token.reasons().next().is_some() {
                 about += &format!(" [{}]", Vec::from_iter(token.reasons()).join(", "));
+            }
+            if !classes.is_empty() {
+                about += &format!(" {{{}}}", classes.join(", "));
             }
             let form: String = token.form().chars().filter(|c| !c.is_control()).take(40).collect();
             rows.push((form, model.lexicon().sense_name(best.sense), 100.0 * best.p, about));

@@ -89,6 +89,8 @@ pub struct Passage {
     pub(crate) candidates: Vec<Candidate>,
     /// Pairs of a token and a context word that decided its sense, by token and then by strength.
     pub(crate) reasons: Vec<(usize, usize)>,
+    /// Those that it was tagged with.
+    pub(crate) classes: Option<Arc<crate::classes::Classes>>,
 }
 
 impl Passage {
@@ -366,6 +368,12 @@ impl<'a> TokenRef<'a> {
             let is_modifier = token >= self.passage.len();
             if is_modifier { &self.passage.word(token).folded } else { self.passage.form(token) }
         })
+    }
+
+    /// The classes of the best sense, if tagging was given classes.
+    pub fn classes(self) -> Option<impl Iterator<Item = &'a str>> {
+        let classes = self.passage.classes.as_ref()?;
+        Some(classes.named(classes.of(self.passage, self.index)))
     }
 
     /// The lemma of the multiword that the token is part of, and the number of its first token.

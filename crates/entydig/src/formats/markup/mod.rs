@@ -37,6 +37,7 @@ enum Role {
     UniversalTag,
     Lemma,
     Senses,
+    Classes,
     Reference,
 }
 
@@ -55,6 +56,7 @@ impl Role {
             [.., b'f', b'o', b'r', b'm'] if name.ends_with(b"baseform") => (Self::Lemma, 8),
             [.., b'r', b'e', b'f'] => (Self::Reference, 3),
             b"word" => (Self::Word, 4),
+            b"classes" => (Self::Classes, 7),
             _ => return None,
         };
         match name[..name.len() - length].last() {
@@ -78,6 +80,8 @@ pub(super) struct Slot {
     rules: bool,
     /// The token's number in its sentence, as the input writes it.
     reference: Option<Range<usize>>,
+    /// The old value of its classes, or else where one would be added.
+    classes: Result<Range<usize>, usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,7 +96,7 @@ pub(super) enum Kind {
     Text,
     /// An XML declaration or a document type.
     Prolog,
-    /// The end of the column names in a header of VRT that lacks the sense's.
+    /// The end of the column names in a header of VRT.
     Names,
 }
 
@@ -189,6 +193,7 @@ fn add_token(
         is_new: range(Role::Senses).is_none(),
         rules: listed.is_some(),
         reference: range(Role::Reference),
+        classes: range(Role::Classes).ok_or(end),
     });
     Ok(())
 }
@@ -198,6 +203,10 @@ fn add_token(
 fn annotate(tagged: &Tagged, mut from: usize, frame: [&str; 2], out: &mut Piece) {
     let source = tagged.source;
     for (index, slot) in tagged.markup.slots.iter().enumerate() {
+        let classes_first = slot.classes.as_ref().is_ok_and(|old| old.end < slot.place.start);
+        if classes_first {
+            from = annotate_classes(tagged, index, from, frame, out);
+        }
         out.push(&source[from..slot.place.start]);
         let [before, after] = if slot.is_new { frame } else { ["", ""] };
         let quote = if slot.is_new { before } else { &source[..slot.place.start] }.bytes().last();
@@ -208,8 +217,34 @@ fn annotate(tagged: &Tagged, mut from: usize, frame: [&str; 2], out: &mut Piece)
         }
         out.push(after);
         from = slot.place.end;
+        if !classes_first {
+            from = annotate_classes(tagged, index, from, frame, out);
+        }
     }
     out.push(&source[from..]);
+}
+
+/// Copies the source up to a token's classes, if it has any, writes them, and returns how far it got.
+#[inline]
+fn annotate_classes(
+    tagged: &Tagged,
+    index: usize,
+    from: usize,
+    frame: [&str; 2],
+    out: &mut Piece,
+) -> usize {
+    let Some(classes) = tagged.token(index).classes() else { return from };
+    let (place, before, after) = match tagged.markup.slots[index].classes.clone() {
+        Ok(old) => (old, "", ""),
+        Err(end) => {
+            (end..end, if frame[1].is_empty() { frame[0] } else { " classes=\"" }, frame[1])
+        }
+    };
+    out.push(&tagged.source[from..place.start]);
+    out.push(before);
+    push_members(classes, out.bytes.last().copied().unwrap_or_default(), out);
+    out.push(after);
+    place.end
 }
 
 /// Writes text with markup characters escaped, and `quote` too if it is a quotation mark.
@@ -255,17 +290,26 @@ fn write_sentences(tagged: &Tagged, out: &mut Piece, token: impl Fn(usize, &mut 
 
 /// Writes a set of at most one member.
 fn push_set(member: Option<&str>, quote: u8, out: &mut Piece) {
+    push_members(member.filter(|member| !member.contains('|')), quote, out);
+}
+
+pub(super) fn push_members<'a>(
+    members: impl IntoIterator<Item = &'a str>,
+    quote: u8,
+    out: &mut Piece,
+) {
     out.push("|");
-    if let Some(member) = member.filter(|member| !member.contains('|')) {
+    for member in members {
         push_escaped(member, quote, out);
         out.push("|");
     }
 }
 
 /// What goes before and after the sentences of an input in another format.
-pub(super) fn frame(xml: bool, name: &str) -> [Piece; 2] {
+pub(super) fn frame(xml: bool, classes: bool, name: &str) -> [Piece; 2] {
     let [mut head, mut tail] = [Piece::default(), Piece::default()];
-    head.push(if xml { "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n" } else { vrt::HEADER });
+    let names = vrt::HEADER.replace(" -->", if classes { " classes/ -->" } else { " -->" });
+    head.push(if xml { "<?xml version=\"1.0\" encoding=\"utf-8\"?>\n" } else { &names });
     head.push("<text name=\"");
     let file = std::path::Path::new(name).file_name().unwrap_or_default();
     push_escaped(&file.to_string_lossy(), b'"', &mut head);

@@ -176,6 +176,10 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
         } else {
             out.push("|")
         }
+        if let Some(classes) = token.classes() {
+            out.push("\" classes=\"");
+            super::push_members(classes.filter(|_| ranked(index)), b'"', out);
+        }
         out.push("\">");
         push_escaped(token.form(), 0, out);
         out.push("</token>\n");

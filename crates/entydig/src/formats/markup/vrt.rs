@@ -140,10 +140,8 @@ fn tag(line: &str, start: usize, record: &mut Record) -> Result<(), String> {
         if !markup.columns.chosen && Columns::named(names) != markup.columns {
             return Err("the columns change here; tag each part by itself".into());
         }
-        if markup.columns.places[Role::Senses as usize].is_none() {
-            let end = start + NAMES.len() + names.len();
-            markup.mark(Kind::Names, end..end);
-        }
+        let end = start + NAMES.len() + names.len();
+        markup.mark(Kind::Names, end..end);
         return Ok(());
     }
     let (kind, skip) = match line.as_bytes() {
@@ -172,7 +170,13 @@ pub fn annotate(tagged: &Tagged, out: &mut Piece) {
     let headers = tagged.markup.marks.iter().filter(|mark| mark.kind == Kind::Names);
     for header in headers.filter(|mark| mark.tokens == 0) {
         out.push(&tagged.source[from..header.name.end]);
-        out.push(" sense/");
+        let lacks = |role: Role| tagged.markup.columns.places[role as usize].is_none();
+        out.push(if lacks(Role::Senses) { " sense/" } else { "" });
+        out.push(if lacks(Role::Classes) && tagged.passage.classes.is_some() {
+            " classes/"
+        } else {
+            ""
+        });
         from = header.name.end;
     }
     super::annotate(tagged, from, ["\t", ""], out);
@@ -192,6 +196,10 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
             senses::write(tagged, index, 0, out)
         } else {
             out.push("|")
+        }
+        if let Some(classes) = token.classes() {
+            out.push("\t");
+            super::push_members(classes.filter(|_| ranked(index)), 0, out);
         }
         out.push("\n");
     });

@@ -1,0 +1,5 @@
+mod formats;
+mod linking;
+mod suggesting;
+mod support;
+mod workbooks;
