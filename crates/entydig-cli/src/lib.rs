@@ -5,9 +5,11 @@ mod check;
 mod common;
 mod encoder;
 mod eval;
+mod export;
 mod link;
 mod lookup;
 mod manual;
+mod saldowsd;
 mod setup;
 mod setup_wordnet;
 mod similarity;
@@ -48,6 +50,8 @@ enum Command {
     #[command(subcommand)]
     Train(train::Command),
     Check(check::Args),
+    Export(export::Args),
+    Saldowsd(saldowsd::Args),
     Ukb(ukb::Args),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -55,7 +59,7 @@ enum Command {
 
 /// Runs a command line, the program's name first, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
+    let cli = match Cli::try_parse_from(saldowsd::translate(arguments.into_iter().collect())) {
         Ok(cli) => cli,
         Err(error) => {
             let _ = error.print();
@@ -78,6 +82,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Eval(args) => args.run(),
         Command::Train(command) => command.run(),
         Command::Check(args) => args.run(),
+        Command::Export(args) => args.run(),
+        Command::Saldowsd(args) => args.run(),
         Command::Ukb(args) => args.run(),
     };
     match result {

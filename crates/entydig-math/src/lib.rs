@@ -4,6 +4,9 @@
 //! once rather than in the engine. Matrices are row-major slices.
 
 pub mod dense;
+pub mod logistic;
+pub mod packed;
+pub mod shared;
 pub mod simd;
 
 /// Turns log scores into probabilities, in place. If no score is finite, all are equally likely.

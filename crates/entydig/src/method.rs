@@ -6,8 +6,9 @@ use std::str::FromStr;
 use crate::experts::Experts;
 use crate::score::{
     Decay, DiscourseRank, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch,
-    Random, Scorer, Window,
+    Random, Scorer, VectorMatch, Window,
 };
+use crate::vectors::SenseVectors;
 use crate::{Error, Model, Result};
 
 /// PageRank costs several times the rest of `auto`, and changes little where that is sure.
@@ -32,6 +33,10 @@ pub enum Method {
     Svm,
     /// `Auto`, and a transformer's contextual vectors where that is in doubt.
     Encoder,
+    /// Sense vectors that are made from word vectors, with priors.
+    Pp,
+    /// Sense vectors that are trained on random walks, without a prior.
+    Rw,
 }
 
 /// Settings for tagging.
@@ -67,6 +72,8 @@ impl Method {
         (Self::PprTree, "ppr-tree"),
         (Self::Svm, "svm"),
         (Self::Encoder, "encoder"),
+        (Self::Pp, "pp"),
+        (Self::Rw, "rw"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -101,6 +108,10 @@ impl Method {
                 let experts = Experts::open(model)?;
                 let window = experts.window();
                 (Ensemble::of(experts.into_scorer()), window)
+            }
+            Self::Pp | Self::Rw => {
+                let scorer = VectorMatch::new(SenseVectors::open(model, self)?);
+                (Ensemble::of(scorer), Window { decay: Decay::Linear, ..PAPER_WINDOW })
             }
         };
         Ok((ensemble, Window { width: options.window.unwrap_or(window.width), ..window }))

@@ -2,8 +2,10 @@
 
 mod encoder;
 mod profiles;
+mod saldowsd;
 mod setup;
 mod support;
 mod tag;
 mod thesaurus;
 mod ukb;
+mod vectors;

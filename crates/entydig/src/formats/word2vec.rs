@@ -1,14 +1,15 @@
 //! word2vec's binary and text formats.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read, Write};
+use std::path::{Path, PathBuf};
 
-use crate::io::Input;
+use crate::io::{AtomicFile, Input, extension, without_compression};
 use crate::vectors::{Embeddings, Keys};
 use crate::{Error, Result};
 
 pub const MAX_DIMENSIONS: usize = 4096;
 /// In bytes: a key, or a line of the text format.
-const MAX_KEY: u64 = 1 << 12;
+pub(super) const MAX_KEY: u64 = 1 << 12;
 const MAX_LINE: u64 = 1 << 18;
 
 /// Reads either format, whatever the file is called.
@@ -16,19 +17,11 @@ pub fn read(Input { name, mut reader }: Input) -> Result<Embeddings> {
     let failed = |cause| Error::io(&name, cause);
     let mut line = Vec::new();
     reader.by_ref().take(100).read_until(b'\n', &mut line).map_err(failed)?;
-    let header = String::from_utf8_lossy(&line);
-    let sizes = header.trim_start_matches('\u{feff}').split_whitespace().map(|n| n.parse().ok());
-    let Some(&[count, dimensions @ 1..=MAX_DIMENSIONS]) =
-        Option::<Vec<_>>::from_iter(sizes).as_deref()
-    else {
-        let expected = format!("the number of words and of dimensions (at most {MAX_DIMENSIONS})");
-        return Err(Error::line(&name, 1, format!("not a word2vec file: expected {expected}")));
-    };
+    let (count, dimensions, _) = header(&name, &line)?;
 
-    // Only in the text format does the first line hold as many numbers as the header says.
     line.clear();
     reader.by_ref().take(MAX_LINE).read_until(b'\n', &mut line).map_err(failed)?;
-    let is_text = text_row(&line, dimensions).is_some();
+    let is_text = is_text(&line, dimensions);
     let mut reader = line.as_slice().chain(reader);
     let (mut words, mut values, mut bytes) = (Vec::new(), Vec::new(), Vec::new());
     for number in 1..=count {
@@ -49,9 +42,7 @@ pub fn read(Input { name, mut reader }: Input) -> Result<Embeddings> {
             words.push(String::from_utf8_lossy(bytes.trim_ascii()).into_owned());
             bytes.resize(4 * dimensions, 0);
             if !is_whole || reader.read_exact(&mut bytes).is_err() {
-                return Err(Error::invalid(format!(
-                    "{name} breaks off at vector {number} of {count}: it is truncated, or its vectors do not have {dimensions} dimensions"
-                )));
+                return Err(broken(&name, number, count, dimensions));
             }
             values.extend(bytes.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)));
         }
@@ -61,7 +52,114 @@ pub fn read(Input { name, mut reader }: Input) -> Result<Embeddings> {
             )));
         }
     }
+    bytes.clear();
+    reader.take(MAX_KEY).read_to_end(&mut bytes).map_err(failed)?;
+    if !bytes.trim_ascii().is_empty() {
+        return Err(overlong(&name, count, dimensions));
+    }
     Ok(Embeddings { dimensions, values, keys: Keys::Words(words) })
+}
+
+fn first_line(bytes: &[u8], most: usize) -> &[u8] {
+    bytes[..bytes.len().min(most)].split_inclusive(|&byte| byte == b'\n').next().unwrap_or_default()
+}
+
+/// The number of vectors and of dimensions that a file starts with, and the length of that line.
+pub(super) fn header(name: &str, bytes: &[u8]) -> Result<(usize, usize, usize)> {
+    let line = first_line(bytes, 100);
+    let header = String::from_utf8_lossy(line);
+    let sizes = header.trim_start_matches('\u{feff}').split_whitespace().map(|n| n.parse().ok());
+    let Some(&[count, dimensions @ 1..=MAX_DIMENSIONS]) =
+        Option::<Vec<_>>::from_iter(sizes).as_deref()
+    else {
+        let expected = format!("the number of words and of dimensions (at most {MAX_DIMENSIONS})");
+        return Err(Error::line(name, 1, format!("not a word2vec file: expected {expected}")));
+    };
+    Ok((count, dimensions, line.len()))
+}
+
+/// Only in the text format does the line after the header hold as many numbers as that says.
+pub(super) fn is_text(body: &[u8], dimensions: usize) -> bool {
+    text_row(first_line(body, MAX_LINE as usize), dimensions).is_some()
+}
+
+pub(super) fn broken(name: &str, number: usize, count: usize, dimensions: usize) -> Error {
+    Error::invalid(format!(
+        "{name} breaks off at vector {number} of {count}: it is truncated, or its vectors do not have {dimensions} dimensions"
+    ))
+}
+
+pub(super) fn overlong(name: &str, count: usize, dimensions: usize) -> Error {
+    Error::invalid(format!(
+        "{name} holds more than the {count} vectors of {dimensions} dimensions that its first line says"
+    ))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    Binary,
+    Text,
+}
+
+/// Writes keys with their vectors. A space in a key, which would end it, becomes `_`.
+pub fn write<'a>(
+    out: &mut impl Write,
+    layout: Layout,
+    dimensions: usize,
+    rows: impl ExactSizeIterator<Item = (&'a str, &'a [f32])>,
+) -> io::Result<()> {
+    writeln!(out, "{} {dimensions}", rows.len())?;
+    let (mut line, mut number) = (Vec::new(), zmij::Buffer::new());
+    for (key, vector) in rows {
+        if key.is_empty() || key.len() + 2 > MAX_KEY as usize {
+            return Err(io::Error::other("a key is empty, or too long to be read back"));
+        }
+        line.clear();
+        line.extend(key.bytes().map(|byte| if byte <= b' ' { b'_' } else { byte }));
+        if layout == Layout::Binary {
+            line.push(b' ');
+            line.extend(vector.iter().flat_map(|value| value.to_le_bytes()));
+        } else {
+            for &value in vector {
+                line.push(b' ');
+                line.extend_from_slice(number.format(value).as_bytes());
+            }
+        }
+        line.push(b'\n');
+        out.write_all(&line)?;
+    }
+    Ok(())
+}
+
+/// A file that vectors will be written to: as text if it ends in `.txt` or `.vec`, else as binary.
+pub struct Destination(PathBuf);
+
+impl Destination {
+    /// Fails if the file could not be written, and leaves nothing behind.
+    pub fn create(path: &Path) -> Result<Self> {
+        if path.file_name().is_some_and(|name| name != without_compression(path)) {
+            let path = path.display();
+            return Err(Error::invalid(format!("{path}: vectors are not written compressed")));
+        }
+        // Opening and closing a pipe would end it.
+        if path.is_file() || path.is_dir() || !path.exists() {
+            AtomicFile::create(path)?;
+        }
+        Ok(Self(path.to_owned()))
+    }
+
+    pub fn save(self, vectors: &Embeddings) -> Result<()> {
+        let Keys::Words(words) = &vectors.keys else {
+            return Err(Error::invalid("floret vectors have no words to write"));
+        };
+        let is_text = matches!(extension(&self.0).as_str(), "txt" | "vec");
+        let layout = if is_text { Layout::Text } else { Layout::Binary };
+        let rows = words.iter().map(String::as_str).zip(vectors.values.chunks(vectors.dimensions));
+        let mut file = AtomicFile::create(&self.0)?;
+        write(&mut file, layout, vectors.dimensions, rows)
+            .map_err(|cause| Error::io(self.0.display(), cause))?;
+        file.commit()
+    }
 }
 
 fn text_row(line: &[u8], dimensions: usize) -> Option<(String, Vec<f32>)> {

@@ -104,6 +104,11 @@ impl Chunks {
         Self { input, file, cut, pending: Vec::new(), line: 1, ended: false }
     }
 
+    /// The number of the line that the next chunk starts on.
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+
     pub fn read(&mut self) -> Result<Option<Chunk>> {
         let mut searched = 0;
         let length = loop {

@@ -131,6 +131,10 @@ impl Lexicon {
         (0..self.spellings.len() as u32).map(LemmaId)
     }
 
+    pub fn lemgrams(&self) -> impl ExactSizeIterator<Item = LemgramId> + use<> {
+        (0..self.lemgram_names.len() as u32).map(LemgramId)
+    }
+
     /// The sense with an id such as `fil..4`.
     pub fn sense(&self, name: &str) -> Option<SenseId> {
         self.sense_index.get(key(name)).first().copied()

@@ -10,6 +10,7 @@ mod fit;
 mod instance;
 mod pagerank;
 mod profile;
+mod vectors;
 
 pub use baseline::{FirstSense, Random};
 pub use discourse::DiscourseRank;
@@ -18,6 +19,7 @@ pub use fit::{Choice, fit_weights};
 pub use instance::{Batch, Decay, Instance, Neighbour, Window};
 pub use pagerank::PageRank;
 pub use profile::{Prior, ProfileIndex, ProfileMatch};
+pub use vectors::VectorMatch;
 
 /// A source of evidence. Each thread has its own, so it may keep buffers and caches.
 pub trait Scorer: Send + Sync {

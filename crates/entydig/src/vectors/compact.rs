@@ -11,11 +11,11 @@ use crate::{Error, Result, stored};
 
 const MAX_DIMENSIONS: usize = 256;
 /// How many lemmas the axes are estimated from.
-const SAMPLE: usize = 20_000;
+pub(super) const SAMPLE: usize = 20_000;
 /// word2vec files list frequent words first, and later ones add size but little coverage.
 const MAX_WORDS: usize = 400_000;
 /// No word is longer; floret would hash every n-gram of such a string.
-const MAX_LENGTH: usize = 100;
+pub(super) const MAX_LENGTH: usize = 100;
 
 stored! {
     struct Index {
@@ -104,7 +104,7 @@ impl WordVectors {
 }
 
 /// The new axes, as rows. With too few examples to estimate them, the old ones are kept.
-fn axes(examples: &[f32], width: usize) -> Vec<f32> {
+pub(super) fn axes(examples: &[f32], width: usize) -> Vec<f32> {
     let enough = width > 2 && examples.len() / width >= 4 * width;
     let Some(found) =
         enough.then(|| eigenvectors(&column_products(examples, width), width)).flatten()

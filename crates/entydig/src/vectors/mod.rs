@@ -1,8 +1,21 @@
-//! Word vectors: as their makers publish them, and compacted for a model.
+//! Word vectors, as their makers publish them and compacted for a model; sense vectors; and the
+//! training of both.
 
 mod compact;
+mod embed;
+pub(crate) mod keys;
+mod mix;
+mod senses;
+mod skipgram;
+mod walks;
+mod words;
 
 pub use compact::WordVectors;
+pub use embed::GraphEmbedding;
+pub use senses::{Near, Placement, SenseVectors};
+pub use skipgram::{Progress, SkipGram};
+pub use walks::RandomWalks;
+pub use words::{Trained, TrainingText};
 
 use crate::stored;
 
