@@ -3,7 +3,11 @@
 //! The generic code behind these few functions is slow to compile, so it is instantiated here
 //! once rather than in the engine. Matrices are row-major slices.
 
+// Kernels loop over indices: an iterator adapter that fails to be inlined empties the registers.
+#![allow(clippy::needless_range_loop, clippy::manual_memcpy)]
+
 pub mod dense;
+mod lanes;
 pub mod logistic;
 pub mod packed;
 pub mod shared;

@@ -6,9 +6,9 @@
 use std::array::from_fn;
 use std::sync::LazyLock;
 
-use pulp::{Simd, WithSimd};
+use pulp::bytemuck::cast_slice_mut;
 
-use crate::simd::ARCH;
+use crate::lanes::{Kernel, Lanes};
 
 /// How many outputs a step takes: twice this is what AVX2's registers hold.
 pub const OUTPUTS: usize = 6;
@@ -42,70 +42,75 @@ pub struct Step<'a> {
 impl Step<'_> {
     /// Moves inputs and outputs up the gradient of the log likelihood.
     pub fn run(self) {
-        ARCH.dispatch(self);
+        self.dispatch();
     }
 }
 
+/// The dot products of `N` inputs with the outputs.
 #[inline(always)]
-fn products<S: Simd, const N: usize>(
-    simd: S,
-    inputs: &[S::f32s],
-    outputs: &[S::f32s],
-    width: usize,
-    found: &mut Vec<[f32; OUTPUTS]>,
+fn products<L: Lanes, const N: usize>(
+    lanes: L,
+    inputs: [&[L::V]; N],
+    outputs: [&[L::V]; OUTPUTS],
+    found: &mut [[f32; OUTPUTS]],
 ) {
-    let inputs: [_; N] = from_fn(|i| &inputs[i * width..][..width]);
-    let outputs: [_; OUTPUTS] = from_fn(|k| &outputs[k * width..][..width]);
-    let mut sums = [[simd.splat_f32s(0.0); OUTPUTS]; N];
-    for at in 0..width {
+    let mut sums = [[lanes.splat(0.0); OUTPUTS]; N];
+    for at in 0..outputs[0].len() {
         for k in 0..OUTPUTS {
             for i in 0..N {
-                sums[i][k] = simd.mul_add_e_f32s(inputs[i][at], outputs[k][at], sums[i][k]);
+                sums[i][k] = lanes.mul_add(inputs[i][at], outputs[k][at], sums[i][k]);
             }
         }
     }
-    for sums in sums {
-        let mut row = [0.0; OUTPUTS];
+    for i in 0..N {
         for k in 0..OUTPUTS {
-            row[k] = simd.reduce_sum_f32s(sums[k]);
+            found[i][k] = lanes.sum(sums[i][k]);
         }
-        found.push(row);
     }
 }
 
-impl WithSimd for Step<'_> {
-    type Output = ();
-
+impl Kernel for Step<'_> {
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
+    fn with<L: Lanes>(self, lanes: L) {
         let Self { stride, inputs, outputs, labels, rates, errors } = self;
-        let (inputs, outputs) = (S::as_mut_simd_f32s(inputs).0, S::as_mut_simd_f32s(outputs).0);
-        let width = stride / S::F32_LANES;
-        errors.clear();
-        for rows in inputs.chunks(2 * width) {
-            if rows.len() == width {
-                products::<S, 1>(simd, rows, outputs, width, errors);
-            } else {
-                products::<S, 2>(simd, rows, outputs, width, errors);
-            }
+        let (count, width, logistic) = (inputs.len() / stride, stride / L::N, &*LOGISTIC);
+        let (inputs, outputs) =
+            (cast_slice_mut::<_, L::V>(inputs), cast_slice_mut::<_, L::V>(outputs));
+        if errors.len() < count {
+            errors.resize(count, [0.0; OUTPUTS]);
         }
-        let logistic = &*LOGISTIC;
-        for row in errors.iter_mut() {
+        let errors = &mut errors[..count];
+        let mut rows = [&outputs[..width]; OUTPUTS];
+        for k in 1..OUTPUTS {
+            rows[k] = &outputs[k * width..][..width];
+        }
+        for pair in 0..count / 2 {
+            let (first, second) = inputs[2 * pair * width..].split_at(width);
+            products(lanes, [first, &second[..width]], rows, &mut errors[2 * pair..]);
+        }
+        if count % 2 == 1 {
+            let last = &inputs[(count - 1) * width..][..width];
+            products(lanes, [last], rows, &mut errors[count - 1..]);
+        }
+        for row in &mut *errors {
             for k in 0..OUTPUTS {
                 let at = ((row[k] + BOUND) * (STEPS as f32 / (2.0 * BOUND))) as i32;
                 row[k] = rates[k] * (labels[k] - logistic[at.clamp(0, STEPS as i32 - 1) as usize]);
             }
         }
         for at in 0..width {
-            let old: [_; OUTPUTS] = from_fn(|k| outputs[k * width + at]);
+            let mut old = [lanes.splat(0.0); OUTPUTS];
+            for k in 0..OUTPUTS {
+                old[k] = outputs[k * width + at];
+            }
             let mut new = old;
-            for (i, errors) in errors.iter().enumerate() {
+            for i in 0..count {
                 let input = &mut inputs[i * width + at];
                 let (before, mut after) = (*input, *input);
                 for k in 0..OUTPUTS {
-                    let error = simd.splat_f32s(errors[k]);
-                    new[k] = simd.mul_add_e_f32s(error, before, new[k]);
-                    after = simd.mul_add_e_f32s(error, old[k], after);
+                    let error = lanes.splat(errors[i][k]);
+                    new[k] = lanes.mul_add(error, before, new[k]);
+                    after = lanes.mul_add(error, old[k], after);
                 }
                 *input = after;
             }
@@ -138,11 +143,24 @@ mod tests {
                     }
                 }
             }
-            let (mut inputs, mut outputs, errors) = (inputs, outputs, &mut Vec::new());
-            Step { stride, inputs: &mut inputs, outputs: &mut outputs, labels, rates, errors }
-                .run();
-            let pairs = inputs.iter().zip(&expected.0).chain(outputs.iter().zip(&expected.1));
-            pairs.for_each(|(found, expected)| assert!((found - expected).abs() < 2e-3));
+            for portable in [false, true] {
+                let (mut moved, errors) = ((inputs.clone(), outputs.clone()), &mut Vec::new());
+                let step = Step {
+                    stride,
+                    inputs: &mut moved.0,
+                    outputs: &mut moved.1,
+                    labels,
+                    rates,
+                    errors,
+                };
+                if portable {
+                    crate::simd::ARCH.dispatch(crate::lanes::Portable(step))
+                } else {
+                    step.run()
+                }
+                let pairs = moved.0.iter().zip(&expected.0).chain(moved.1.iter().zip(&expected.1));
+                pairs.for_each(|(found, expected)| assert!((found - expected).abs() < 2e-3));
+            }
         }
     }
 }

@@ -1,16 +1,14 @@
 //! Kernels for bytes that are used where they lie in a file, at any alignment. Like those in
 //! [`crate::simd`], they give the same bits on every processor.
 
-use pulp::bytemuck::{cast, pod_read_unaligned};
+use pulp::bytemuck::{Pod, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
+use crate::lanes::{Kernel, Lanes, Portable};
 use crate::simd::ARCH;
 
-/// A little-endian `f32`.
+/// An `f32` in the processor's byte order, which is how word2vec writes it.
 pub type Packed = [u8; 4];
-
-/// How many independent sums a dot product has.
-const LANES: usize = 32;
 
 /// Asks for `items` to be brought into the cache.
 #[inline]
@@ -24,73 +22,94 @@ pub fn prefetch<T>(items: &[T]) {
     let _ = items;
 }
 
+/// A register's worth of numbers from `row[at..]`.
+#[inline(always)]
+fn load<V: Pod>(row: &[Packed], at: usize) -> V {
+    let part = &row[at..at + size_of::<V>() / 4];
+    // SAFETY: `part` is as long as a `V`, and any bytes are a `V`.
+    unsafe { part.as_ptr().cast::<V>().read_unaligned() }
+}
+
 struct WeightedSum<'a>(&'a [(f32, &'a [Packed])], &'a mut [f32]);
 
 impl WeightedSum<'_> {
     /// Sums blocks of `N` registers from `at` on, and returns where the last one ends.
     #[inline(always)]
-    fn blocks<S: Simd, const N: usize>(&mut self, simd: S, mut at: usize) -> usize {
-        let lanes = S::F32_LANES;
-        while cfg!(target_endian = "little") && at + N * lanes <= self.1.len() {
-            let mut sums = [simd.splat_f32s(0.0); N];
-            for (weight, row) in self.0 {
-                let (weight, row) = (simd.splat_f32s(*weight), &row[at..at + N * lanes]);
-                for (n, sum) in sums.iter_mut().enumerate() {
-                    let values = pod_read_unaligned(row[n * lanes..][..lanes].as_flattened());
-                    *sum = simd.add_f32s(*sum, simd.mul_f32s(weight, values));
+    fn blocks<L: Lanes, const N: usize>(&mut self, lanes: L, mut at: usize) -> usize {
+        while at + N * L::N <= self.1.len() {
+            let mut sums = [lanes.splat(0.0); N];
+            for &(weight, row) in self.0 {
+                let (weight, row) = (lanes.splat(weight), &row[at..][..N * L::N]);
+                for n in 0..N {
+                    sums[n] = lanes.mul_then_add(weight, load(row, n * L::N), sums[n]);
                 }
             }
-            S::as_mut_simd_f32s(&mut self.1[at..at + N * lanes]).0.copy_from_slice(&sums);
-            at += N * lanes;
+            let out = cast_slice_mut(&mut self.1[at..][..N * L::N]);
+            for n in 0..N {
+                out[n] = sums[n];
+            }
+            at += N * L::N;
         }
         at
     }
 }
 
-impl WithSimd for WeightedSum<'_> {
-    type Output = ();
-
+impl Kernel for WeightedSum<'_> {
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let at = self.blocks::<S, 8>(simd, 0);
-        for at in self.blocks::<S, 1>(simd, at)..self.1.len() {
-            self.1[at] = self
-                .0
-                .iter()
-                .fold(0.0, |sum, (weight, row)| sum + weight * f32::from_le_bytes(row[at]));
+    fn with<L: Lanes>(mut self, lanes: L) {
+        let mut at = self.blocks::<L, 8>(lanes, 0);
+        at = self.blocks::<L, 4>(lanes, at);
+        if at < self.1.len() && self.1.len() >= L::N {
+            at = self.blocks::<L, 1>(lanes, at);
+            // The last register may overlap the one before: it gives the same numbers again.
+            at = self.blocks::<L, 1>(lanes, at.min(self.1.len() - L::N));
         }
+        self.blocks::<_, 1>(Portable(pulp::Scalar), at);
     }
 }
 
 /// Sets `out` to the weighted sum of rows that are as long as it.
 pub fn weighted_sum(rows: &[(f32, &[Packed])], out: &mut [f32]) {
-    ARCH.dispatch(WeightedSum(rows, out));
+    WeightedSum(rows, out).dispatch();
 }
 
-struct Dot<'a>(&'a [f32], &'a [Packed]);
+struct Dot<'a>(&'a [f32], &'a [Packed], &'a mut f32);
 
-impl WithSimd for Dot<'_> {
-    type Output = f32;
-
+impl Kernel for Dot<'_> {
     #[inline(always)]
-    fn with_simd<S: Simd>(self, _: S) -> f32 {
-        let ((a, a_rest), (b, b_rest)) = (self.0.as_chunks::<LANES>(), self.1.as_chunks::<LANES>());
-        let mut sums = [0.0; LANES];
-        for (a, &b) in a.iter().zip(b) {
-            for (lane, bits) in cast::<_, [u32; LANES]>(b).into_iter().enumerate() {
-                sums[lane] += a[lane] * f32::from_bits(u32::from_le(bits));
+    fn with<L: Lanes>(self, lanes: L) {
+        // Always 32 sums, in as many registers as that takes.
+        let Self(a, b, out) = self;
+        let (packed, whole) = (pulp::bytemuck::cast_slice(a), a.len() / 32 * 32);
+        let (mut sums, mut spread) = ([lanes.splat(0.0); 32], [0.0f32; 32]);
+        for block in 0..a.len() / 32 {
+            let (a, b) = (&packed[32 * block..][..32], &b[32 * block..][..32]);
+            for n in 0..32 / L::N {
+                sums[n] = lanes.mul_then_add(load(a, n * L::N), load(b, n * L::N), sums[n]);
             }
         }
-        let eight: [f32; 8] =
-            std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24]));
-        let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, &b)| a * f32::from_le_bytes(b)).sum();
-        eight.iter().sum::<f32>() + rest
+        let registers = cast_slice_mut(&mut spread);
+        for n in 0..32 / L::N {
+            registers[n] = sums[n];
+        }
+        for half in [16, 8, 4, 2, 1] {
+            for n in 0..half {
+                spread[n] += spread[n + half];
+            }
+        }
+        let mut rest = 0.0;
+        for at in whole..a.len() {
+            rest += a[at] * f32::from_ne_bytes(b[at]);
+        }
+        *out = spread[0] + rest;
     }
 }
 
 /// The dot product of two equally long vectors.
 pub fn dot_packed(a: &[f32], b: &[Packed]) -> f32 {
-    ARCH.dispatch(Dot(a, b))
+    let mut product = 0.0;
+    Dot(a, b, &mut product).dispatch();
+    product
 }
 
 struct FindBytes<'a>(&'a [u8], [u8; 4]);
@@ -104,16 +123,16 @@ impl WithSimd for FindBytes<'_> {
         let is_wanted = |byte: u8| (byte == a) | (byte == b) | (byte == c) | (byte == d);
         let (blocks, rest) = bytes.as_chunks::<64>();
         found.reserve(bytes.len() / 4);
-        for (block, start) in blocks.iter().zip((0..).step_by(64)) {
-            let mut flags = [0; 64];
+        for (number, block) in blocks.iter().enumerate() {
+            let start = 64 * number as u32;
+            let mut flags = [0u8; 64];
             for at in 0..64 {
                 flags[at] = u8::from(is_wanted(block[at]));
             }
             // The product gathers the low bit of each byte in its top byte.
             let mut mask = 0;
-            for (at, &eight) in flags.as_chunks().0.iter().enumerate() {
-                mask |=
-                    u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
+            for (at, eight) in pulp::bytemuck::cast::<_, [u64; 8]>(flags).iter().enumerate() {
+                mask |= u64::from_le(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (8 * at);
             }
             // Sixteen at a time, needed or not, since a loop of varying length is mispredicted.
             let length = found.len() + mask.count_ones() as usize;
@@ -152,7 +171,14 @@ mod tests {
                 [&a, &b].map(|row| Vec::from_iter(row.iter().map(|x| x.to_le_bytes())));
             weighted_sum(&[(2.0, &packed_a), (0.3, &packed_b)], &mut sum);
             assert_eq!(sum, Vec::from_iter(a.iter().zip(&b).map(|(a, b)| 2.0 * a + 0.3 * b)));
-            assert_eq!(dot_packed(&a, &packed_b), crate::simd::dot(&a, &b));
+            let (product, mut portable) = (dot_packed(&a, &packed_b), (draw(), 0.0));
+            assert!((product - a.iter().zip(&b).map(|(a, b)| a * b).sum::<f32>()).abs() < 1e-5);
+            ARCH.dispatch(Portable(WeightedSum(
+                &[(2.0, &packed_a), (0.3, &packed_b)],
+                &mut portable.0,
+            )));
+            ARCH.dispatch(Portable(Dot(&a, &packed_b, &mut portable.1)));
+            assert_eq!(portable, (sum, product));
 
             let bytes = Vec::from_iter((0..length).map(|_| rng.u8(..4 + length as u8 % 9)));
             let expected = (0..length as u32).filter(|&at| bytes[at as usize] < 4);

@@ -3,46 +3,46 @@
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
-use pulp::bytemuck::cast;
+use memmap2::{MmapOptions, MmapRaw};
+use pulp::bytemuck::{cast, cast_slice, cast_slice_mut};
 
 use crate::packed::prefetch;
 
 /// The numbers in a cache line.
 pub const LINE: usize = 16;
 
-#[repr(align(64))]
-struct Line([AtomicU64; LINE / 2]);
-
 /// Rows are copied in and out with relaxed atomics. Two threads that update a row at once may
 /// lose one of the updates, which gradient descent can bear.
 pub struct SharedRows {
-    lines: Vec<Line>,
+    /// Pairs of numbers.
+    map: MmapRaw,
+    rows: usize,
     width: usize,
-    lines_per_row: usize,
+    stride: usize,
 }
 
 impl SharedRows {
-    /// `None` if there is not memory enough.
-    pub fn new(rows: usize, width: usize, mut value: impl FnMut() -> f32) -> Option<Self> {
-        let (mut lines, lines_per_row) = (Vec::new(), width.div_ceil(LINE));
-        lines.try_reserve_exact(rows.checked_mul(lines_per_row)?).ok()?;
-        lines.extend((0..rows * lines_per_row).map(|line| {
-            let mut at = |at| if line % lines_per_row * LINE + at < width { value() } else { 0.0 };
-            Line(std::array::from_fn(|pair| {
-                cast::<_, u64>([at(2 * pair), at(2 * pair + 1)]).into()
-            }))
-        }));
-        Some(Self { lines, width, lines_per_row })
+    /// Rows of zeros; `None` if there is not memory enough.
+    pub fn new(rows: usize, width: usize) -> Option<Self> {
+        let stride = width.next_multiple_of(LINE);
+        let map = MmapOptions::new().len(rows.checked_mul(4 * stride)?).map_anon().ok()?;
+        // Rows are visited at random, and with small pages most visits would miss the TLB.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        Some(Self { map: map.into(), rows, width, stride })
     }
 
     /// The length of a row as it is copied: padded with zeros to whole cache lines.
     pub fn stride(&self) -> usize {
-        self.lines_per_row * LINE
+        self.stride
     }
 
     #[inline]
-    fn row(&self, row: u32) -> &[Line] {
-        &self.lines[row as usize * self.lines_per_row..][..self.lines_per_row]
+    fn row(&self, row: u32) -> &[AtomicU64] {
+        // SAFETY: the map is our own, aligned to a page, and reached only through these atomics.
+        let cells =
+            unsafe { std::slice::from_raw_parts(self.map.as_ptr().cast(), self.map.len() / 8) };
+        &cells[row as usize * self.stride / 2..][..self.stride / 2]
     }
 
     #[inline]
@@ -50,27 +50,39 @@ impl SharedRows {
         prefetch(self.row(row));
     }
 
-    #[inline]
     pub fn load(&self, row: u32, out: &mut [f32]) {
-        for (line, out) in self.row(row).iter().zip(out.as_chunks_mut::<LINE>().0) {
-            for (cell, pair) in line.0.iter().zip(out.as_chunks_mut::<2>().0) {
-                *pair = cast(cell.load(Relaxed));
-            }
+        let cells = self.row(row);
+        let out = &mut cast_slice_mut::<_, [u8; 8]>(out)[..cells.len()];
+        for at in 0..cells.len() {
+            out[at] = cells[at].load(Relaxed).to_ne_bytes();
         }
     }
 
-    #[inline]
     pub fn store(&self, row: u32, values: &[f32]) {
-        for (line, values) in self.row(row).iter().zip(values.as_chunks::<LINE>().0) {
-            for (cell, &pair) in line.0.iter().zip(values.as_chunks::<2>().0) {
-                cell.store(cast(pair), Relaxed);
-            }
+        let cells = self.row(row);
+        let values = &cast_slice::<_, [u8; 8]>(values)[..cells.len()];
+        for at in 0..cells.len() {
+            cells[at].store(u64::from_ne_bytes(values[at]), Relaxed);
+        }
+    }
+
+    /// Adds `new − old` to a row.
+    pub fn add_change(&self, row: u32, new: &[f32], old: &[f32]) {
+        let cells = self.row(row);
+        let new = &cast_slice::<_, [f32; 2]>(new)[..cells.len()];
+        let old = &cast_slice::<_, [f32; 2]>(old)[..cells.len()];
+        for at in 0..cells.len() {
+            let [a, b]: [f32; 2] = cast(cells[at].load(Relaxed));
+            cells[at].store(
+                cast([a + (new[at][0] - old[at][0]), b + (new[at][1] - old[at][1])]),
+                Relaxed,
+            );
         }
     }
 
     /// The rows, without their padding.
     pub fn into_vec(self) -> Vec<f32> {
-        let rows = self.lines.len() / self.lines_per_row;
+        let rows = self.rows;
         let (mut values, mut row) =
             (Vec::with_capacity(rows * self.width), vec![0.0; self.stride()]);
         for number in 0..rows as u32 {

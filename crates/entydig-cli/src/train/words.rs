@@ -7,7 +7,7 @@ use entydig::formats::word2vec::Destination;
 use entydig::vectors::TrainingText;
 
 use super::skipgram::{Settings, show_on};
-use crate::common::{ModelChoice, one_of, open, progress, say};
+use crate::common::{ModelChoice, one_of, progress, say};
 
 /// Train word vectors on text, by skip-gram with negative sampling
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ impl Args {
         for path in &self.files {
             bar.set_message(format!("reading {}", path.display()));
             let format = self.format.or(Format::of_path(path)).unwrap_or(Format::Text);
-            training_text::read(open(path)?, format, units, settings.threads, &mut text)?;
+            training_text::read(format.open(path)?, format, units, settings.threads, &mut text)?;
         }
         let tokens = text.tokens();
         let trained = text.train(&settings, self.min_count, &show_on(&bar))?;

@@ -1,9 +1,9 @@
 //! Reading text as the words that vectors are trained for.
 
 use super::record::plain_text;
-use super::tagging::parse;
-use super::{Format, Labels, Record};
-use crate::io::{Chunk, Chunks, Input, cut, in_order};
+use super::source::{Part, Source, Wholeness};
+use super::{Columns, Format, Labels, Record};
+use crate::io::{Chunks, Input, cut, in_order};
 use crate::lexicon::fold;
 use crate::text::{Analyser, Passage};
 use crate::vectors::TrainingText;
@@ -44,19 +44,26 @@ pub fn read(
     for (key, lemma) in model.iter().flat_map(|model| short_lemgrams(model.lexicon())).rev() {
         keys[lemma.index()] = key;
     }
-    let work = |analyser: &mut Option<Analyser>, chunk: Chunk| {
+    let work = |analyser: &mut Option<Analyser>, mut part: Part| {
         let (mut record, mut out) = (Record::default(), String::new());
-        for source in format.split(&chunk)? {
-            parse(format, &chunk, source, Labels::Ignore, &mut record)?;
-            analyser.iter_mut().for_each(|analyser| analyser.analyse(&mut record.passage));
-            write_words(&record.passage, model, &keys, &mut out);
-        }
-        Ok(out)
+        part.records(|records| {
+            while let Some(next) = records.next() {
+                records.parse(next, Labels::Ignore, &mut record)?;
+                analyser.iter_mut().for_each(|analyser| analyser.analyse(&mut record.passage));
+                write_words(&record.passage, model, &keys, &mut out);
+            }
+            Ok(())
+        })?;
+        Ok((out, part))
     };
     let analyser = |_| model.map(|model| Analyser::new(model.morphology.clone()));
     let mut workers = Vec::from_iter((0..threads.max(1)).map(analyser));
-    let mut chunks = Chunks::new(input, format.cut()?);
-    in_order(&mut workers, || chunks.read(), work, |words| text.add(&words))
+    let mut wholeness = Wholeness::new(&input, format);
+    let mut source = Source::new(input, format, Columns::default())?;
+    let add =
+        |(words, part): (String, Part)| wholeness.follow(&part).and_then(|()| text.add(&words));
+    in_order(&mut workers, || source.read(), work, add)?;
+    wholeness.end()
 }
 
 /// After a line, or after a word if the line is long: some corpora are all one line.

@@ -96,13 +96,17 @@ impl SkipGram {
                 counts.len()
             ))
         };
-        let start = || (2.0 * rng.f32() - 1.0) / width as f32;
         let training = Training {
             settings: self,
-            words: SharedRows::new(counts.len(), width, start).ok_or_else(too_large)?,
-            contexts: SharedRows::new(counts.len(), width, || 0.0).ok_or_else(too_large)?,
+            words: SharedRows::new(counts.len(), width).ok_or_else(too_large)?,
+            contexts: SharedRows::new(counts.len(), width).ok_or_else(too_large)?,
             noise: Noise::new(counts),
         };
+        let mut start = vec![0.0; training.words.stride()];
+        for word in 0..counts.len() as u32 {
+            start[..width].fill_with(|| (2.0 * rng.f32() - 1.0) / width as f32);
+            training.words.store(word, &start);
+        }
         let (kept, total) = (self.shares_kept(counts), blocks * self.passes);
         let work = |(block, worker): &mut (Vec<u32>, Worker), job: usize| {
             let mut rng = Rng::with_seed(pair(self.seed, job as u64));
@@ -216,14 +220,6 @@ impl Worker {
         let (others, originals) = rest.split_at_mut((length - 1) * stride);
         words.load(sentence[0], centre);
         originals[row(0)].copy_from_slice(centre);
-        // A word may be in the window twice, or in another thread's, so only its change is added.
-        let put_back = |at: usize, trained: &[f32], original: &[f32], sum: &mut [f32]| {
-            words.load(sentence[at], sum);
-            sum.iter_mut()
-                .zip(trained.iter().zip(original))
-                .for_each(|(x, (new, old))| *x += new - old);
-            words.store(sentence[at], sum);
-        };
         let mut loaded = 1;
         for at in 0..length {
             if at > 0 {
@@ -256,13 +252,14 @@ impl Worker {
                 Step { stride, inputs, outputs, labels, rates, errors }.run();
                 used().for_each(|(k, &word)| contexts.store(word, &outputs[row(k)]));
             }
+            // A word may be in the window twice, or in another thread's, so only its change is added.
             if let Some(left) = at.checked_sub(reach) {
-                put_back(left, &others[row(left)], &originals[row(left)], &mut outputs[row(0)]);
+                words.add_change(sentence[left], &others[row(left)], &originals[row(left)]);
             }
         }
         for at in length.saturating_sub(reach)..length {
             let trained = if at + 1 < length { &others[row(at)] } else { &*centre };
-            put_back(at, trained, &originals[row(at)], &mut outputs[row(0)]);
+            words.add_change(sentence[at], trained, &originals[row(at)]);
         }
     }
 }

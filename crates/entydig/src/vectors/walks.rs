@@ -1,6 +1,6 @@
 //! Sense vectors from random walks on the lexicon's graph (Nieto Piña and Johansson).
 
-use entydig_math::simd::add_scaled;
+use entydig_math::simd::{add_scaled, normalise};
 use fastrand::Rng;
 
 use super::embed::graph_of;
@@ -31,7 +31,7 @@ pub struct RandomWalks {
 
 impl Default for RandomWalks {
     fn default() -> Self {
-        Self { skip_gram: SkipGram::default(), stop: 0.25, walks: 10, tree: false }
+        Self { skip_gram: SkipGram::default(), stop: 0.25, walks: 3, tree: false }
     }
 }
 
@@ -80,6 +80,9 @@ impl RandomWalks {
         let mut senses = vec![0.0; lexicon.senses().len() * width];
         for (vector, sense) in senses.chunks_mut(width).zip(lexicon.senses()) {
             row(sense).into_iter().for_each(|row| vector.copy_from_slice(&own[row]));
+            // Unrelated words have negative products, which grow with a vector's length, and so
+            // with the sense's degree. Left as they are, the vectors would favour obscure senses.
+            normalise(vector);
         }
         let mut contexts = vec![0.0; lexicon.lemmas().len() * width];
         for (vector, lemma) in contexts.chunks_mut(width).zip(lexicon.lemmas()) {

@@ -1,5 +1,7 @@
 //! saldowsd's two scorers, on one piece of its input.
 
+use std::ops::Range;
+
 use entydig_math::packed::{Packed, dot_packed, prefetch, weighted_sum};
 use entydig_math::softmax;
 use xxhash_rust::xxh3::xxh3_64;
@@ -49,10 +51,14 @@ fn first_sense(ids: &[&[u8]], scores: &mut Vec<f32>) {
 struct Scorer<'a> {
     method: &'a VectorWsd,
     rows: &'a Rows<'a>,
-    /// The vector of each line, and of each candidate.
-    contexts: Vec<Option<&'a [Packed]>>,
+    /// The lines that have a context vector, and for each line how many of them come before it.
+    contexts: Vec<(usize, &'a [Packed])>,
+    earlier: Vec<usize>,
+    /// The vector of each candidate.
     senses: Vec<Option<&'a [Packed]>>,
-    /// By distance, from 1.
+    /// The lines of the sentence that was scored last.
+    sentence: Range<usize>,
+    /// By distance, from 0.
     weights: Vec<f32>,
     window: Vec<(f32, &'a [Packed])>,
     sum: Vec<f32>,
@@ -62,55 +68,74 @@ impl<'a> Scorer<'a> {
     fn new(method: &'a VectorWsd, rows: &'a Rows) -> Self {
         let VectorWsd { vectors, decay, width, .. } = method;
         let lemgrams = rows.lines.iter().map(|row| row.map_or(0, |row| xxh3_64(row.lemgram)));
-        let weight = |before| if *decay { width - before } else { 1 } as f32 / (2 * width) as f32;
+        let (mut contexts, mut earlier) = (Vec::with_capacity(rows.lines.len()), vec![0]);
+        for (line, vector) in
+            vectors.contexts.find(&Vec::from_iter(lemgrams)).into_iter().enumerate()
+        {
+            if let Some(vector) = vector {
+                contexts.push((line, vector));
+            }
+            earlier.push(contexts.len());
+        }
+        let weight =
+            |distance| if *decay { width + 1 - distance } else { 1 } as f32 / (2 * width) as f32;
         Self {
             method,
             rows,
-            contexts: vectors.contexts.find(&Vec::from_iter(lemgrams)),
+            contexts,
+            earlier,
+            sentence: 0..0,
             senses: vectors.senses.find(&Vec::from_iter(rows.senses.iter().map(|id| xxh3_64(id)))),
-            weights: (0..*width).map(weight).collect(),
+            weights: (0..=*width).map(weight).collect(),
             window: Vec::new(),
             sum: vec![0.0; vectors.senses.dimensions],
         }
     }
 
-    fn candidates(&self, at: usize) -> std::ops::Range<usize> {
+    fn candidates(&self, at: usize) -> Range<usize> {
         let row = self.rows.lines.get(at).copied().flatten();
         row.map_or(0..0, |row| row.senses.0 as usize..row.senses.1 as usize)
     }
 
     /// Appends each candidate's log score, unless there is nothing to choose between.
     fn score(&mut self, at: usize, scores: &mut Vec<f32>) {
-        let entering = self.contexts.get(at + self.method.width + AHEAD);
-        entering
-            .into_iter()
-            .chain(&self.senses[self.candidates(at + AHEAD)])
-            .flatten()
-            .for_each(|row| prefetch(row));
-
+        let VectorWsd { width, prior, .. } = *self.method;
+        if let Some(&[from, to]) = self.earlier.get(at + width + AHEAD..at + width + AHEAD + 2) {
+            self.contexts[from..to].iter().for_each(|entering| prefetch(entering.1));
+        }
+        for vector in &self.senses[self.candidates(at + AHEAD)] {
+            prefetch(vector.unwrap_or_default());
+        }
         let own = self.candidates(at);
-        let candidates = || self.rows.senses[own.clone()].iter().zip(&self.senses[own.clone()]);
-        let with_vectors = candidates().filter(|(_, vector)| vector.is_some());
-        let Some(lowest) = with_vectors.map(|(id, _)| sense_number(id)).min() else { return };
+        let (ids, vectors) = (&self.rows.senses[own.clone()], &self.senses[own]);
+        let with_vectors = (0..ids.len()).filter(|&candidate| vectors[candidate].is_some());
+        let Some(lowest) = with_vectors.map(|candidate| sense_number(ids[candidate])).min() else {
+            return;
+        };
+
+        if at >= self.sentence.end {
+            let (before, after) = self.rows.lines.split_at(at);
+            let start = before.iter().rposition(Option::is_none).map_or(0, |blank| blank + 1);
+            self.sentence =
+                start..at + after.iter().position(Option::is_none).unwrap_or(after.len());
+        }
+        let (start, end) = (
+            self.sentence.start.max(at.saturating_sub(width)),
+            self.sentence.end.min(at + width + 1),
+        );
         self.window.clear();
-        for step in [-1, 1] {
-            let mut near = at;
-            for &weight in &self.weights {
-                near = near.wrapping_add_signed(step);
-                if self.rows.lines.get(near).is_none_or(Option::is_none) {
-                    break;
-                }
-                self.window.extend(self.contexts[near].map(|vector| (weight, vector)));
+        for &(line, vector) in &self.contexts[self.earlier[start]..self.earlier[end]] {
+            if line != at {
+                self.window.push((self.weights[line.abs_diff(at)], vector));
             }
         }
         weighted_sum(&self.window, &mut self.sum);
-        scores.extend(candidates().map(
-            |(id, vector)| match vector.map(|v| dot_packed(&self.sum, v)) {
+        for (candidate, vector) in vectors.iter().enumerate() {
+            scores.push(match vector.map(|vector| dot_packed(&self.sum, vector)) {
                 None => f32::NEG_INFINITY,
                 Some(score) if !score.is_finite() => f32::NAN,
-                Some(score) if sense_number(id) == lowest => score + self.method.prior,
-                Some(score) => score,
-            },
-        ));
+                Some(score) => score + prior * f32::from(sense_number(ids[candidate]) == lowest),
+            });
+        }
     }
 }
