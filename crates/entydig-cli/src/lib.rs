@@ -10,6 +10,7 @@ mod link;
 mod lookup;
 mod manual;
 mod saldowsd;
+mod serve;
 mod setup;
 mod setup_wordnet;
 mod similarity;
@@ -44,6 +45,7 @@ enum Command {
     Similarity(similarity::Args),
     #[command(subcommand)]
     Thesaurus(thesaurus::Command),
+    Serve(serve::Args),
     Setup(setup::Args),
     Add(add::Args),
     Eval(eval::Args),
@@ -77,6 +79,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Suggest(args) => args.run(),
         Command::Similarity(args) => args.run(),
         Command::Thesaurus(command) => command.run(),
+        Command::Serve(args) => args.run(),
         Command::Setup(args) => args.run(),
         Command::Add(args) => args.run(),
         Command::Eval(args) => args.run(),

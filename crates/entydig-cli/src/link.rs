@@ -1,12 +1,15 @@
 use std::collections::BTreeMap;
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use entydig::formats::weights;
 use entydig::io::Input;
+use entydig_server::Decisions;
+use entydig_thesaurus::formats::STATUS;
 use entydig_thesaurus::{
-    Annotations, Format, LinkMethod, LinkOptions, Linker, Representation, Thesaurus,
+    Annotations, Format, LinkMethod, LinkOptions, Linker, Representation, Status, Thesaurus,
 };
 
 use crate::common::{ModelChoice, Output, one_of, say};
@@ -36,6 +39,9 @@ pub struct Args {
     /// Rank anew the links that an earlier run marked as automatic or unambiguous
     #[arg(long)]
     relink: bool,
+    /// Apply the decisions that were made in `entydig serve`, and use them as evidence
+    #[arg(long, value_name = "FILE")]
+    decisions: Option<PathBuf>,
     /// Add each candidate's probability, and the words that decided the link
     #[arg(long)]
     explain: bool,
@@ -94,15 +100,23 @@ impl Args {
         }
         let weights = self.weights.map(|path| weights::read(Input::open(&path)?)).transpose()?;
         let options = LinkOptions { method, representation, no_overlap, relink, seed, weights };
-        let thesaurus = read(&self.thesaurus)?;
-        let linker = Linker::new(self.model.load()?, thesaurus, &options)?;
+        let (thesaurus, model) = (Arc::new(read(&self.thesaurus)?), Arc::new(self.model.load()?));
+        let read = |path: PathBuf| Decisions::read(&path, model.clone(), thesaurus.clone());
+        let decisions = self.decisions.map(read).transpose()?;
+        let settled = decisions.iter().flat_map(Decisions::settled);
+        let linker = Linker::with_decisions(model, thesaurus, &options, settled)?;
         let mut annotations = Annotations { narrow: self.narrow, ..linker.annotations() };
+        if let Some(decisions) = &decisions {
+            decisions.annotate(&mut annotations);
+            say(decisions.summary());
+        }
         if self.explain {
             linker.explain(&mut annotations)?;
         }
         self.target.write(linker.thesaurus(), &annotations)?;
         let mut counts = BTreeMap::<_, usize>::new();
-        linker.links().iter().for_each(|link| *counts.entry(link.status).or_default() += 1);
+        let status = |at| Status::parse(annotations.get(STATUS, at)?);
+        (0..).map_while(status).for_each(|status| *counts.entry(status).or_default() += 1);
         let counts = counts.iter().map(|(status, count)| format!("{count} {}", status.name()));
         say(format_args!("Entries: {}.", Vec::from_iter(counts).join(", ")));
         if !linker.model().lexicon().complete {

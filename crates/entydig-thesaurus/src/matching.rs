@@ -62,7 +62,7 @@ impl WordClass {
     }
 
     /// Whether a word of this category would be listed here. Bring has names among nouns.
-    pub(crate) fn takes(self, pos: Pos) -> bool {
+    pub fn takes(self, pos: Pos) -> bool {
         self.admits(pos) || self == Self::group_of(pos)
     }
 

@@ -3,6 +3,7 @@
 mod encoder;
 mod profiles;
 mod saldowsd;
+mod serve;
 mod setup;
 mod support;
 mod tag;

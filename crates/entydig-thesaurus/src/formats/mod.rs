@@ -146,6 +146,18 @@ impl Thesaurus {
         table::read(name, table::rows_of(records), Origin::Records)
     }
 
+    /// Each entry's cell in one of the file's columns; all empty if there is no such column.
+    pub fn column(&self, name: &str) -> Vec<String> {
+        let Source { rows, header, .. } = &self.source;
+        let mut cells = vec![String::new(); self.entries().len()];
+        if let Some(column) = table::column(&rows[*header], name) {
+            rows.iter().for_each(|row| {
+                row.entry.iter().for_each(|&at| cells[at] = row.cell(column).into())
+            });
+        }
+        cells
+    }
+
     /// The format that it was read in.
     pub fn format(&self) -> Format {
         match &self.source.origin {

@@ -180,24 +180,7 @@ impl Suggester {
 
     /// The suggestion as a new entry, marked as proposed.
     pub fn addition(&self, subject: &Subject, suggestion: &Suggestion) -> Addition {
-        let beside = &self.thesaurus.entries()[suggestion.beside];
-        let sense = subject.sense.map(|sense| self.model().lexicon().sense_name(sense).to_owned());
-        let mut record = Record {
-            word: subject.word.clone(),
-            senses: Vec::from_iter(sense),
-            candidates: Vec::new(),
-            probability: Some(suggestion.p),
-            status: Some(Status::Proposed),
-            ..beside.record.clone()
-        };
-        // The class's first word of a category opens a paragraph.
-        if let Some(pos) = subject.pos.filter(|&pos| !beside.word_class.takes(pos)) {
-            let is_brings = beside.pos == beside.word_class.code() && beside.pos.len() == 1;
-            let tag = if is_brings { WordClass::group_of(pos).code() } else { pos.code() };
-            record.pos = tag.to_owned();
-            record.paragraph = if record.paragraph.is_empty() { "" } else { "1" }.to_owned();
-        }
-        Addition { beside: suggestion.beside, record, cells: Vec::new() }
+        subject.addition(self.model(), &self.thesaurus, suggestion.beside, suggestion.p)
     }
 
     /// The new entries for those of `suggestions` that are not listed already.
@@ -231,6 +214,28 @@ impl Suggester {
 }
 
 impl Subject {
+    /// A new entry in the paragraph of the entry `at`, marked as proposed.
+    pub fn addition(&self, model: &Model, thesaurus: &Thesaurus, at: usize, p: f32) -> Addition {
+        let beside = &thesaurus.entries()[at];
+        let sense = self.sense.map(|sense| model.lexicon().sense_name(sense).to_owned());
+        let mut record = Record {
+            word: self.word.clone(),
+            senses: Vec::from_iter(sense),
+            candidates: Vec::new(),
+            probability: Some(p),
+            status: Some(Status::Proposed),
+            ..beside.record.clone()
+        };
+        // The class's first word of a category opens a paragraph.
+        if let Some(pos) = self.pos.filter(|&pos| !beside.word_class.takes(pos)) {
+            let is_brings = beside.pos == beside.word_class.code() && beside.pos.len() == 1;
+            let tag = if is_brings { WordClass::group_of(pos).code() } else { pos.code() };
+            record.pos = tag.to_owned();
+            record.paragraph = if record.paragraph.is_empty() { "" } else { "1" }.to_owned();
+        }
+        Addition { beside: at, record, cells: Vec::new() }
+    }
+
     /// A sense, under its first lemma.
     pub fn of(sense: SenseId, model: &Model) -> Self {
         let (lexicon, lemma) = (model.lexicon(), model.lexicon().lemmas_of(sense).first());
