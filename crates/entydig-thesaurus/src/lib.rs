@@ -33,19 +33,3 @@ pub use link::{
 };
 pub use matching::WordClass;
 pub use thesaurus::{Class, Entry, Record, Thesaurus};
-pub(crate) struct SenseVectors;
-impl SenseVectors {
-    fn find(_: &entydig::Model, _: entydig::Method) -> entydig::Result<Option<Self>> {
-        Ok(None)
-    }
-    fn sense(&self, _: entydig::lexicon::SenseId) -> Option<&[f32]> {
-        None
-    }
-    fn similarity(
-        &self,
-        _: entydig::lexicon::SenseId,
-        _: entydig::lexicon::SenseId,
-    ) -> Option<f32> {
-        None
-    }
-} // SHIM

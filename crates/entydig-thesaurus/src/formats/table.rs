@@ -76,7 +76,8 @@ pub(super) fn clean(cell: &str) -> String {
 }
 
 fn ids(cell: &str) -> Vec<String> {
-    let ids = cell.split('|').map(str::trim).filter(|id| !matches!(*id, "" | "_" | "-"));
+    let ids = cell.split(['|', ' ']).map(|id| id.trim_end_matches([',', ';']));
+    let ids = ids.filter(|id| !matches!(*id, "" | "_" | "-"));
     ids.map(String::from).collect()
 }
 

@@ -1,8 +1,8 @@
 //! The methods of Borin, Nieto Piña and Johansson (2015).
 
-use crate::SenseVectors;
 use entydig::learn::{Linear, Row, logistic};
 use entydig::lexicon::{Lexicon, SenseId};
+use entydig::vectors::SenseVectors;
 use entydig::{Error, Method, Model, Result};
 use entydig_math::simd::normalise;
 use rayon::prelude::*;
@@ -64,7 +64,7 @@ impl<'a> Features<'a> {
         needs_graph(model, "this method")?;
         match representation {
             Representation::Paths => Ok(Self::Paths(model.lexicon())),
-            Representation::Vectors => match SenseVectors::find(model, Method::Ppr)? {
+            Representation::Vectors => match SenseVectors::find(model, Method::Pp)? {
                 Some(vectors) => Ok(Self::Vectors(vectors)),
                 None => Err(model.lacks("this method", "sense vectors", "entydig train pp")),
             },

@@ -4,8 +4,8 @@ mod judgements;
 
 use std::sync::Arc;
 
-use crate::SenseVectors;
 use entydig::lexicon::{SenseId, fold};
+use entydig::vectors::SenseVectors;
 use entydig::{Error, Method, Model, Result};
 use entydig_math::simd::dot;
 use rustc_hash::FxHashMap;
@@ -91,7 +91,7 @@ impl Similarity {
     pub fn new(model: impl Into<Arc<Model>>) -> Result<Self> {
         let model = model.into();
         needs_graph(&model, "comparing words")?;
-        let vectors = SenseVectors::find(&model, Method::Ppr)?;
+        let vectors = SenseVectors::find(&model, Method::Pp)?;
         Ok(Self { meanings: Meanings::new(model), vectors, places: None })
     }
 

@@ -74,7 +74,7 @@ fn settled_links_are_kept_and_are_evidence() {
     let table = |sense| format!("class\tword\tsense\na\tfil\t\na\tmus\t{sense}\na\tost\tgone..9\n");
     assert_eq!(senses(&link(&table("mus..2"))), ["fil..3", "mus..2", "gone..9"]);
     assert_eq!(senses(&link(&table("mus..1")))[..2], ["fil..1", "mus..1"]);
-    assert_eq!(senses(&link(&table("mus..2|mus..1")))[1], "mus..2|mus..1");
+    assert_eq!(senses(&link(&table("mus..2, mus..1")))[1], "mus..2|mus..1");
     assert_eq!(link(&table("")).links()[2].status, Status::Unmatched);
 }
 
