@@ -14,16 +14,26 @@ use crate::wordnet::Wordnet;
 /// The most tokens of a multiword that is looked for in an example.
 const MAX_UNIT: usize = 5;
 
-/// Each sense's count, definition, synonyms and examples.
-pub fn profiles(wordnet: &Wordnet, lexicon: &Lexicon) -> ProfileSet {
+/// The wordnet's examples, each with the sense of the word that it uses, in the synsets' order.
+pub fn examples(wordnet: &Wordnet, lexicon: &Lexicon) -> Vec<(SenseId, Example)> {
+    let marked = wordnet.synsets.par_iter().enumerate().flat_map_iter(|(number, synset)| {
+        synset.examples.iter().filter_map(move |text| {
+            let (sense, target) = find_member(lexicon, text, number as u32)?;
+            Some((sense, Example { text: text.clone(), target }))
+        })
+    });
+    marked.collect()
+}
+
+/// Each sense's count, definition, synonyms and [`examples`].
+pub fn profiles(wordnet: &Wordnet, examples: &[(SenseId, Example)]) -> ProfileSet {
     let members = wordnet.members();
     let of_synset = |number: usize| {
         let (synset, members) = (&wordnet.synsets[number], &members[number]);
-        let marked = synset.examples.iter().filter_map(|text| {
-            let (sense, target) = find_member(lexicon, text, number as u32)?;
-            Some((sense, Example { text: text.clone(), target }))
-        });
-        let marked = Vec::from_iter(marked);
+        let before = |number: usize| {
+            examples.partition_point(|e| (wordnet.senses[e.0.index()].synset as usize) < number)
+        };
+        let marked = &examples[before(number)..before(number + 1)];
         Vec::from_iter(members.iter().map(|&at| {
             let sense = SenseId(at as u32);
             // A sense that no example uses makes do with those of its synonyms.

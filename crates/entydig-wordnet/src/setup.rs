@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use entydig::eval::Labelled;
 use entydig::formats::{corpus, read_embeddings, weights};
 use entydig::graph::{DAMPING, Edge, Graph};
 use entydig::io::Input;
 use entydig::model::Synsets;
 use entydig::profile::ProfileSet;
+use entydig::score::Usage;
 use entydig::store::Archive;
 use entydig::text::{Language, Morphology, PosTagger};
 use entydig::vectors::WordVectors;
@@ -74,8 +76,9 @@ impl Sources {
             .transpose()?;
 
         progress("reading the examples");
-        let mut profiles = glosses::profiles(&wordnet, model.lexicon());
-        self.add_examples(&model, &mut profiles, &mut notes)?;
+        let shown = glosses::examples(&wordnet, model.lexicon());
+        let mut profiles = glosses::profiles(&wordnet, &shown);
+        let corpus = self.add_examples(&model, &mut profiles, &mut notes)?;
 
         progress("linking the glosses");
         let (nodes, lexicon) = (wordnet.synsets.len(), model.lexicon());
@@ -85,8 +88,9 @@ impl Sources {
             Some(Edge::between(lexicon.concept(sense), lexicon.concept(lexicon.primary(sense)?)))
         });
         model.tree = Some(Arc::new(Graph::new(nodes, parents, DAMPING)));
-        model.graph = Some(Arc::new(Graph::new(nodes, edges, DAMPING)));
-        model.synsets = Some(Synsets { classes: classes(&wordnet).into() });
+        let graph = Arc::new(Graph::new(nodes, edges, DAMPING));
+        model.graph = Some(graph.clone());
+        model.synsets = Some(Synsets { classes: classes(&wordnet).into(), usage: None });
 
         progress("compiling the profiles");
         if entydig::graph::knob("K_BARE", 0.0) > 0.0 {
@@ -98,6 +102,10 @@ impl Sources {
             model.graph = graph;
         } else {
             model.set_profiles(&profiles)?;
+            progress("learning how the senses are used");
+            let classes = classes(&wordnet);
+            let usage = Some(Usage::train(&model, &graph, &classes, &profiles, &shown, corpus));
+            model.synsets = Some(Synsets { classes: classes.into(), usage });
         }
         let json = match (self.examples.is_empty(), model.vectors.is_some()) {
             (true, false) => include_str!("../learned/wordnet.json"),
@@ -114,7 +122,8 @@ impl Sources {
         model: &Model,
         profiles: &mut ProfileSet,
         notes: &mut Vec<String>,
-    ) -> Result<()> {
+    ) -> Result<Vec<Labelled>> {
+        let mut items = Vec::new();
         for path in &self.examples {
             let (corpus, mut unknown) = (corpus::read(path, None)?, Vec::new());
             let examples = corpus.examples(model.lexicon());
@@ -133,8 +142,9 @@ impl Sources {
                     "{path}: skipped {count} with senses that the wordnet lacks, such as {first}"
                 )
             }));
+            items.extend(corpus.items);
         }
-        Ok(())
+        Ok(items)
     }
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::experts::Experts;
 use crate::score::{
     Decay, DiscourseRank, Ensemble, FirstSense, PageRank, Prior, ProfileIndex, ProfileMatch,
-    Random, Scorer, VectorMatch, Window,
+    Random, Scorer, UsageMatch, VectorMatch, Window,
 };
 use crate::vectors::SenseVectors;
 use crate::{Error, Model, Result};
@@ -123,8 +123,9 @@ fn auto_stages(model: &Model) -> Vec<(Vec<Box<dyn Scorer>>, f32)> {
     let Model { morphology, index, graph, vectors, .. } = model.clone();
     let prior =
         Prior { morphology: morphology.clone(), index: index.clone(), graph: graph.clone() };
-    let first: Vec<Box<dyn Scorer>> =
+    let mut first: Vec<Box<dyn Scorer>> =
         vec![Box::new(prior), Box::new(ProfileMatch::new(index, vectors))];
+    first.extend(UsageMatch::new(model).map(|usage| Box::new(usage) as _));
     let mut stages = vec![(first, f32::INFINITY)];
     if let Some(graph) = graph {
         let walk: Box<dyn Scorer> = match model.synsets {

@@ -11,6 +11,7 @@ mod instance;
 mod pagerank;
 mod profile;
 mod vectors;
+mod usage;
 
 pub use baseline::{FirstSense, Random};
 pub use discourse::DiscourseRank;
@@ -20,6 +21,7 @@ pub use instance::{Batch, Decay, Instance, Neighbour, Window};
 pub use pagerank::PageRank;
 pub use profile::{Prior, ProfileIndex, ProfileMatch};
 pub use vectors::VectorMatch;
+pub use usage::{Usage, UsageMatch};
 
 /// A source of evidence. Each thread has its own, so it may keep buffers and caches.
 pub trait Scorer: Send + Sync {

@@ -136,6 +136,10 @@ impl ProfileIndex {
         }
     }
 
+    pub(in crate::score) fn meanings(&self, vectors: Option<WordVectors>) -> Meanings {
+        Meanings { rarity: self.rarity.clone(), vectors }
+    }
+
     /// The log of the share of a lemma's occurrences that its sense with this rank has.
     #[inline]
     pub fn log_share(&self, lemma: LemmaId, rank: u16) -> f32 {

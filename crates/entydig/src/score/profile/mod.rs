@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use entydig_math::simd::{dot_i8, normalise};
 
-use features::{FEATURES, Meanings};
+use features::FEATURES;
+pub(super) use features::Meanings;
 pub use index::ProfileIndex;
 
 use super::{Evidence, Instance, Scorer};
