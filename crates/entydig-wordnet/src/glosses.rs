@@ -3,16 +3,26 @@
 use std::ops::Range;
 
 use entydig::Model;
-use entydig::graph::{Edge, knob};
-use entydig::lexicon::{Lexicon, SenseId, fold};
+use entydig::graph::Edge;
+use entydig::lexicon::{Lexicon, Reading, SenseId, fold};
 use entydig::profile::{Example, Profile, ProfileSet};
 use entydig::text::{Analyser, Candidate, Passage, tokenise};
 use rayon::prelude::*;
 
-use crate::wordnet::Wordnet;
+use crate::wordnet::{Synset, Wordnet};
 
 /// The most tokens of a multiword that is looked for in an example.
 const MAX_UNIT: usize = 5;
+/// WordNet's largest synset has 28 words.
+const MAX_SYNONYMS: usize = 50;
+/// The weight of an edge to a word of the gloss, where a relation has 1.
+const LINK: f32 = 0.6;
+/// How much likelier a sense is in a gloss if it is one relation away, two, or in the same class.
+const ADJACENT: f32 = 100.0;
+const CLOSE: f32 = 10.0;
+const SAME_CLASS: f32 = 2.0;
+/// Senses that are this likely, beside the likeliest, share a word's edge.
+const RIVAL: f32 = 0.6;
 
 /// The wordnet's examples, each with the sense of the word that it uses, in the synsets' order.
 pub fn examples(wordnet: &Wordnet, lexicon: &Lexicon) -> Vec<(SenseId, Example)> {
@@ -53,9 +63,6 @@ pub fn profiles(wordnet: &Wordnet, examples: &[(SenseId, Example)]) -> ProfileSe
     ProfileSet { senses: senses.into_iter().collect(), ..ProfileSet::default() }
 }
 
-/// WordNet's largest synset has 28 words.
-const MAX_SYNONYMS: usize = 50;
-
 /// The first stretch of `text` that is a form of one of the synset's words, the longest first.
 fn find_member(lexicon: &Lexicon, text: &str, synset: u32) -> Option<(SenseId, Range<usize>)> {
     let tokens = Vec::from_iter(tokenise::tokens(text, 0..text.len()));
@@ -65,7 +72,7 @@ fn find_member(lexicon: &Lexicon, text: &str, synset: u32) -> Option<(SenseId, R
     });
     stretches.into_iter().find_map(|bytes| {
         let readings = lexicon.readings(&fold(&text[bytes.clone()])).iter();
-        let words = readings.filter(|reading| reading.is(entydig::lexicon::Reading::WORD));
+        let words = readings.filter(|reading| reading.is(Reading::WORD));
         let mut senses = words.flat_map(|reading| lexicon.lemgram_senses(reading.lemgram));
         Some((*senses.find(|&&sense| lexicon.concept(sense) == synset)?, bytes))
     })
@@ -84,48 +91,43 @@ pub fn links(wordnet: &Wordnet, model: &Model, profiles: &ProfileSet) -> Vec<Edg
         list.dedup();
     }
     let shares = Vec::from_iter(lexicon.lemmas().map(|l| profiles.estimated_shares(lexicon, l)));
-    let (adjacent, close, least) =
-        (knob("K_ADJ", 100.0), knob("K_CLOSE", 10.0), knob("K_LEAST", 0.25));
-    let (defined, shown, same) = (knob("K_DEF", 1.0), knob("K_EX", 0.5), knob("K_SAME", 1.0));
+    let class = |synset: u32| &wordnet.synsets[synset as usize].class;
     let odds = |synset: u32, candidate: &Candidate| {
         let node = lexicon.concept(candidate.sense);
         let (own, other) = (&near[synset as usize], &near[node as usize]);
         let (few, many) = if own.len() < other.len() { (own, other) } else { (other, own) };
-        let boost = match own.binary_search(&node) {
-            Ok(_) => adjacent,
-            _ if node == synset => adjacent,
-            _ if few.iter().any(|shared| many.binary_search(shared).is_ok()) => close,
-            _ if wordnet.synsets[node as usize].class == wordnet.synsets[synset as usize].class => {
-                same
-            }
-            _ => 1.0,
+        let boost = if node == synset || own.binary_search(&node).is_ok() {
+            ADJACENT
+        } else if few.iter().any(|shared| many.binary_search(shared).is_ok()) {
+            CLOSE
+        } else if class(node) == class(synset) {
+            SAME_CLASS
+        } else {
+            1.0
         };
-        boost
-            * shares[candidate.lemma.index()][usize::from(candidate.rank)]
-            * candidate.lemma_prior.exp()
+        let share = shares[candidate.lemma.index()][usize::from(candidate.rank)];
+        boost * share * candidate.lemma_prior.exp()
     };
-    let link = |(first, synsets): (usize, &[crate::wordnet::Synset])| {
-        let (mut analyser, mut passage) =
-            (Analyser::new(model.morphology.clone()), Passage::default());
-        let mut edges = Vec::new();
+    let link_word = |from: u32, senses: &[Candidate], edges: &mut Vec<Edge>| {
+        let mut rivals = Vec::from_iter(senses.iter().map(|c| (c.sense, odds(from, c))));
+        let best = rivals.iter().map(|rival| rival.1).fold(0.0, f32::max);
+        rivals.retain(|rival| rival.1 >= RIVAL * best);
+        let total: f32 = rivals.iter().map(|rival| rival.1).sum();
+        for (sense, odds) in rivals {
+            let edge = Edge::between(from, lexicon.concept(sense));
+            edges.push(Edge { weight: LINK * odds / total, ..edge });
+        }
+    };
+    let link = |(first, synsets): (usize, &[Synset])| {
+        let mut analyser = Analyser::new(model.morphology.clone());
+        let (mut passage, mut edges) = (Passage::default(), Vec::new());
         for (synset, from) in synsets.iter().zip(first as u32..) {
-            let examples = synset.examples.iter().map(|text| (text, shown));
-            for (text, weight) in
-                examples.chain([(&synset.definition, defined)]).filter(|t| t.1 > 0.0)
-            {
+            for text in synset.examples.iter().chain([&synset.definition]) {
                 passage.read(text);
                 analyser.analyse(&mut passage);
-                let content =
-                    |&token: &usize| passage.pos(token).is_content() && passage.heads_senses(token);
-                for senses in (0..passage.len()).filter(content).map(|token| passage.senses(token))
-                {
-                    let odds = Vec::from_iter(senses.iter().map(|candidate| odds(from, candidate)));
-                    let best = odds.iter().copied().fold(0.0, f32::max);
-                    let total: f32 = odds.iter().filter(|&&odds| odds >= least * best).sum();
-                    for (candidate, odds) in senses.iter().zip(odds).filter(|c| c.1 >= least * best)
-                    {
-                        let edge = Edge::between(from, lexicon.concept(candidate.sense));
-                        edges.push(Edge { weight: weight * odds / total, ..edge });
+                for token in 0..passage.len() {
+                    if passage.pos(token).is_content() && passage.heads_senses(token) {
+                        link_word(from, passage.senses(token), &mut edges);
                     }
                 }
             }

@@ -68,7 +68,7 @@ impl Sources {
             lexicon.map_err(|e| Error::invalid(format!("{}: {e}", self.wordnet.display())))?;
         let tagger = || PosTagger::load(&Archive::from_static("the tagger", &ENGLISH_TAGGER.0)?);
         let pos_tagger =
-            (wordnet.is_english && !ENGLISH_TAGGER.0.is_empty()).then(tagger).transpose()?;
+            wordnet.is_english.then(tagger).transpose()?;
         let language = if wordnet.is_english { Language::English } else { Language::Other };
         let mut model = Model::new(name, Morphology { language, lexicon, pos_tagger });
         model.vectors = (embeddings?)
@@ -90,28 +90,16 @@ impl Sources {
         model.tree = Some(Arc::new(Graph::new(nodes, parents, DAMPING)));
         let graph = Arc::new(Graph::new(nodes, edges, DAMPING));
         model.graph = Some(graph.clone());
-        model.synsets = Some(Synsets { classes: classes(&wordnet).into(), usage: None });
 
         progress("compiling the profiles");
-        if entydig::graph::knob("K_BARE", 0.0) > 0.0 {
-            profiles.senses.values_mut().for_each(|p| {
-                *p = entydig::profile::Profile { count: p.count, ..Default::default() }
-            });
-            let graph = model.graph.take();
-            model.set_profiles(&profiles)?;
-            model.graph = graph;
-        } else {
-            model.set_profiles(&profiles)?;
-            progress("learning how the senses are used");
-            let classes = classes(&wordnet);
-            let usage = Some(Usage::train(&model, &graph, &classes, &profiles, &shown, corpus));
-            model.synsets = Some(Synsets { classes: classes.into(), usage });
-        }
-        let json = match (self.examples.is_empty(), model.vectors.is_some()) {
-            (true, false) => include_str!("../learned/wordnet.json"),
-            (true, true) => include_str!("../learned/wordnet-vectors.json"),
-            (false, false) => include_str!("../learned/examples.json"),
-            (false, true) => include_str!("../learned/examples-vectors.json"),
+        model.set_profiles(&profiles)?;
+        progress("learning how the senses are used");
+        let classes = classes(&wordnet);
+        let usage = Some(Usage::train(&model, &graph, &classes, &profiles, &shown, corpus));
+        model.synsets = Some(Synsets { classes: classes.into(), usage });
+        let json = match model.vectors {
+            Some(_) => include_str!("../learned/with-vectors.json"),
+            None => include_str!("../learned/without-vectors.json"),
         };
         model.weights = weights::read(Input::text("the weights", json))?;
         Ok(Built { model, notes })

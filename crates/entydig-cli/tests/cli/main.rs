@@ -10,3 +10,4 @@ mod tag;
 mod thesaurus;
 mod ukb;
 mod vectors;
+mod wordnet;

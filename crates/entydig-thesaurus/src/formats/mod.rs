@@ -3,6 +3,7 @@
 mod blingbring;
 mod delimited;
 mod edit;
+mod roget;
 mod skos;
 mod swefn;
 mod table;
@@ -134,6 +135,8 @@ impl Thesaurus {
             Err(Error::invalid(format!("{name} is not plain text; save the file as UTF-8")))
         } else if text.trim_start().starts_with('<') {
             swefn::read(name, text)
+        } else if roget::is(text) {
+            Self::from_records(name, roget::records(text))
         } else if blingbring::is(text) {
             blingbring::read(name, delimited::Text::new(text, b'\t', marked).unquoted())
         } else {

@@ -50,6 +50,8 @@ pub struct Summary {
     pub by_pos: BTreeMap<&'static str, Estimate>,
     /// The share of instances that got an answer.
     pub answered: f64,
+    /// The harmonic mean of precision among the answers and recall among all instances.
+    pub f1: f64,
     /// The accuracy on the half with the highest probabilities.
     pub confident_half: Estimate,
     /// The mean gap between probability and accuracy, over ten equally wide bins of the answers.
@@ -78,6 +80,8 @@ impl Summary {
             sense_average: Estimate::of(by_sense.values().map(|group| accuracy(group).value)),
             by_pos: by_pos.into_iter().map(|(pos, group)| (pos, accuracy(&group))).collect(),
             answered: f64::from(answers) / outcomes.len().max(1) as f64,
+            f1: 2.0 * outcomes.iter().filter(|o| o.right).count() as f64
+                / (f64::from(answers) + outcomes.len().max(1) as f64),
             confident_half: accuracy(&ranked[..ranked.len().div_ceil(2)]),
             calibration_error: gaps.iter().map(|gap| gap.abs()).sum::<f64>()
                 / f64::from(answers.max(1)),

@@ -1,4 +1,4 @@
-//! PageRank by power iteration, for graphs that cannot be factorised.
+//! PageRank by power iteration, for directed graphs, and where UKB's own figures are wanted.
 
 use super::{Graph, Weighted};
 

@@ -8,11 +8,11 @@
 
 use super::{Graph, Weighted};
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-static LIMIT: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("K_LIMIT", 5e-5));
-static BACK: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| knob("K_BACK", 5e-4));
+/// A node passes its mass on while it has over this share of the whole for each edge. Limits a
+/// fifth as large take seven times as long, and give the same accuracy on SemCor.
+const LIMIT: f32 = 5e-5;
+/// The walk back goes on from a node while it has over this probability for each edge.
+const BACK: f32 = 5e-4;
 
 #[derive(Clone, Default)]
 pub struct Walk {
@@ -78,7 +78,7 @@ impl Walk {
         for edge in graph.neighbours(node) {
             let (next, reach) = (degrees[edge.node as usize], step * edge.weight);
             sum += edge.weight
-                * match reach > *BACK * next {
+                * match reach > BACK * next {
                     true => self.back(graph, degrees, edge.node, reach),
                     false => {
                         (1.0 - damping) * self.left[edge.node as usize] / next
@@ -87,5 +87,43 @@ impl Walk {
                 };
         }
         ((1.0 - damping) * self.left[node as usize] + damping * sum) / degree
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::super::{DAMPING, Edge, LARGE, Walker};
+    use super::*;
+
+    #[test]
+    fn estimates_are_near_the_iterated_ranks() {
+        // Neighbourhoods and hubs, as in a wordnet. The last node has no edge.
+        let (mut rng, nodes) = (fastrand::Rng::with_seed(6), LARGE as u32 + 2);
+        let edges = (0..6 * nodes).map(|at| {
+            let from = at % (nodes - 1);
+            let to = match rng.bool() {
+                true => (from + rng.u32(1..20)) % (nodes - 1),
+                false => (rng.f32().powi(3) * LARGE as f32) as u32,
+            };
+            Edge { weight: 0.5 + rng.f32(), ..Edge::between(from, to) }
+        });
+        let graph = Arc::new(Graph::new(nodes as usize, Vec::from_iter(edges), DAMPING));
+        let (mut local, mut iterated) = (Walker::new(graph.clone()), Walker::converging(graph));
+        assert!(local.local.is_some());
+        for _ in 0..3 {
+            let starts = (0..20).map(|_| rng.u32(..nodes)).chain([nodes - 1]);
+            let seeds = Vec::from_iter(starts.map(|node| Weighted { node, weight: 0.1 }));
+            local.start(&seeds);
+            iterated.start(&seeds);
+            let error = |node| (local.rank(node) / iterated.rank(node)).ln().abs();
+            assert!(seeds.iter().all(|seed| error(seed.node) < 0.05));
+            let near = seeds.iter().map(|seed| error((seed.node + 7) % nodes)).sum::<f32>() / 21.0;
+            let anywhere = (0..nodes).step_by(100).map(error).sum::<f32>() / 200.0;
+            assert!(near < 0.2 && anywhere < 0.2, "{near} {anywhere}");
+        }
+        local.start(&[]);
+        assert_eq!(local.rank(0), 0.0);
     }
 }

@@ -3,7 +3,6 @@
 mod exact;
 mod iterate;
 mod local;
-pub use local::knob;
 
 use std::sync::Arc;
 
@@ -136,10 +135,7 @@ pub struct Walker {
 
 impl Walker {
     pub fn new(graph: Arc<Graph>) -> Self {
-        let local = graph
-            .volume
-            .filter(|_| knob("K_ITER", 0.0) == 0.0)
-            .map(|volume| local::Walk::new(volume as f32));
+        let local = graph.volume.map(|volume| local::Walk::new(volume as f32));
         Self { local, ..Self::converging(graph) }
     }
 

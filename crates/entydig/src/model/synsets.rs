@@ -8,7 +8,7 @@ stored! {
     pub struct Synsets {
         /// By concept: a number for its lexicographer file, such as `noun.animal`.
         pub classes: Array<u16>,
-        /// Absent only while the model is being built.
+        /// Without it, `auto` goes by the profiles and the graph alone.
         pub usage: Option<Usage>,
     }
 }

@@ -11,6 +11,8 @@ use crate::text::{Candidate, Morphology};
 
 /// Senses with a smaller share of their word's mass cost a walk much and change it little.
 const MIN_SHARE: f32 = 0.01;
+/// The distance in tokens at which a word has half its mass.
+const HALF: f32 = 10.0;
 
 /// Each candidate's log rank in a walk from the content words around it, and its log prior.
 #[derive(Clone)]
@@ -21,22 +23,12 @@ pub struct DiscourseRank {
     /// Tokens to each side that are taken from other sentences of the passage.
     reach: usize,
     seeds: Vec<Weighted>,
-    half: f32,
-    power: f32,
 }
 
 impl DiscourseRank {
     pub fn new(model: &Model, graph: Arc<Graph>, reach: usize) -> Self {
         let (morphology, index) = (model.morphology.clone(), model.index.clone());
-        Self {
-            morphology,
-            index,
-            walker: Walker::new(graph),
-            reach,
-            seeds: Vec::new(),
-            half: crate::graph::knob("K_HALF", 10.0),
-            power: crate::graph::knob("K_POWER", 0.0),
-        }
+        Self { morphology, index, walker: Walker::new(graph), reach, seeds: Vec::new() }
     }
 
     fn log_prior(&self, candidate: &Candidate) -> f32 {
@@ -51,7 +43,7 @@ impl DiscourseRank {
         if passage.pos(token) > Pos::ProperNoun || repeats || !passage.heads_senses(token) {
             return;
         }
-        let near = self.half / (self.half + token.abs_diff(instance.target) as f32);
+        let near = HALF / (HALF + token.abs_diff(instance.target) as f32);
         for candidate in senses {
             let (node, share) =
                 (self.morphology.lexicon.concept(candidate.sense), self.log_prior(candidate).exp());
@@ -79,8 +71,9 @@ impl Scorer for DiscourseRank {
         self.walker.start(&self.seeds);
         for (row, candidate) in instance.candidates().iter().enumerate() {
             let node = self.morphology.lexicon.concept(candidate.sense);
-            *evidence.at(row, 0) = self.walker.rank(node).max(1e-20).ln()
-                - self.power * self.walker.graph().degree(node).max(1.0).ln();
+            // Common senses have many gloss links, and the prior counts that already.
+            let rank = self.walker.rank(node) / self.walker.graph().degree(node).max(1.0).sqrt();
+            *evidence.at(row, 0) = rank.max(1e-20).ln();
             *evidence.at(row, 1) = self.log_prior(candidate);
         }
     }

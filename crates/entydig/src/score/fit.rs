@@ -61,7 +61,11 @@ pub fn fit_weights(choices: &[&Choice], start: &[f32]) -> Vec<f32> {
             break;
         }
         // Half steps cannot overshoot as whole ones may.
-        weights.iter_mut().zip(hessian.chunks(n)).for_each(|(w, h)| *w -= 0.5 * dot(h, &gradient));
+        let steps = Vec::from_iter(hessian.chunks(n).map(|h| 0.5 * dot(h, &gradient)));
+        add_scaled(&mut weights, -1.0, &steps);
+        if steps.iter().all(|step| step.abs() < 2e-4) {
+            break;
+        }
     }
     weights
 }

@@ -7,15 +7,15 @@ mod train;
 
 use std::sync::Arc;
 
-use entydig_math::simd::{add_scaled, dot, dot_i8, normalise, quantise};
+use entydig_math::simd::{dot, dot_i8, normalise, quantise};
 
 use context::{Context, WIDTH};
 
 use super::profile::Meanings;
-use super::{Evidence, Instance, Neighbour, ProfileIndex, Scorer};
+use super::{Evidence, Instance, ProfileIndex, Scorer};
 use crate::lexicon::Pos;
 use crate::store::{Array, Lists};
-use crate::text::{Morphology, Passage};
+use crate::text::{Meaning, Morphology, Passage};
 use crate::{Model, Result, stored};
 
 /// Steps per unit of log odds in the stored weights.
@@ -26,7 +26,9 @@ const GIST: usize = 96;
 const BLOCK: usize = 100;
 const BLOCKS_AROUND: usize = 3;
 /// How many of a word's other occurrences are heard, the nearest first.
-const MAX_REPEATS: usize = 4;
+const MAX_REPEATS: usize = 3;
+/// Tokens to each side in which other sentences' words are compared with a sense one by one.
+const NEARBY: usize = 50;
 
 stored! {
     /// Vectors at a byte per dimension. A row may be empty.
@@ -87,6 +89,20 @@ fn project(map: &[f32], vector: &[f32]) -> [f32; GIST] {
     gist
 }
 
+fn blocks_around(passage: &Passage, token: usize) -> std::ops::Range<usize> {
+    let block = token / BLOCK;
+    block.saturating_sub(BLOCKS_AROUND) * BLOCK
+        ..passage.len().min((block + BLOCKS_AROUND + 1) * BLOCK)
+}
+
+/// How like a topic the two likest words are. One telling word is lost in a sum.
+fn two_nearest(topic: &[f32], words: &[&Meaning]) -> [f32; 2] {
+    words.iter().fold([0.0, 0.0], |[best, next], Meaning { rarity, vector, scale }| {
+        let likeness = rarity * scale * dot_i8(&topic[..vector.len()], vector);
+        [likeness.max(best), likeness.min(best).max(next)]
+    })
+}
+
 /// How well each sense suits the word's collocations, here and where the passage repeats the word,
 /// and the topics of the sentence and the passage.
 #[derive(Clone)]
@@ -96,12 +112,11 @@ pub struct UsageMatch {
     usage: Usage,
     meanings: Meanings,
     context: Context,
-    near: Vec<Neighbour>,
     /// The last topic that was summed, with its passage's address and its block.
     wide: (Option<(usize, usize)>, Vec<f32>),
 }
 
-const KINDS: usize = 7;
+const KINDS: usize = 12;
 
 impl UsageMatch {
     /// None unless the model is a wordnet's.
@@ -113,13 +128,13 @@ impl UsageMatch {
             usage: synsets.usage?,
             meanings: model.index.meanings(model.vectors.clone()),
             context: Context::default(),
-            near: Vec::new(),
             wide: (None, Vec::new()),
         })
     }
 
-    /// The log odds that the context of `place` gives each candidate of `instance`.
-    fn fits(&mut self, instance: &Instance, place: &Instance) -> Vec<f32> {
+    /// The log odds that the context of `place` gives each candidate of `instance`: by its
+    /// features, by its vector, and by the topic that this is mapped onto.
+    fn fits(&mut self, instance: &Instance, place: &Instance) -> Vec<[f32; 3]> {
         let (lexicon, classes, usage) = (&self.morphology.lexicon, &*self.classes, &self.usage);
         self.context.describe(place, lexicon, classes, &self.meanings);
         let (vector, weights) = (&self.context.vector, &*usage.sparse);
@@ -130,8 +145,42 @@ impl UsageMatch {
             self.context.cross(candidate.sense, lexicon, classes, bits, add);
             let class = classes.len() + usize::from(classes[concept]);
             let dense = usage.rows.dot(concept, vector) + usage.rows.dot(class, vector);
-            sum / STEPS + dense + usage.topics.dot(concept, &gist)
+            [sum / STEPS, dense, usage.topics.dot(concept, &gist)]
         }))
+    }
+
+    /// A text tends to keep to one sense of a word. This is how well each candidate fits where the
+    /// word is repeated, and the topic of those places.
+    fn repeats(&mut self, instance: &Instance) -> (Vec<f32>, Vec<f32>) {
+        let (Instance { passage, target, .. }, candidates) = (*instance, instance.candidates());
+        let is_repeat = |&token: &usize| {
+            let senses = passage.senses(token);
+            senses.len() == candidates.len()
+                && senses.iter().any(|other| other.sense == candidates[0].sense)
+                && token != target
+                && passage.heads_senses(token)
+        };
+        let mut places = Vec::from_iter(blocks_around(passage, target).filter(is_repeat));
+        places.sort_by_key(|token| token.abs_diff(target));
+        places.truncate(MAX_REPEATS);
+        let (mut sums, mut near) = (vec![0.0; candidates.len()], Vec::new());
+        for &token in &places {
+            let start = near.len();
+            ProfileIndex::WINDOW.around(
+                passage,
+                passage.sentence_of(token),
+                token,
+                token,
+                &mut near,
+            );
+            let place = Instance { passage, target: token, context: &near[start..] };
+            for (sum, fit) in sums.iter_mut().zip(self.fits(instance, &place)) {
+                *sum += fit.iter().sum::<f32>() / (places.len() + 1) as f32;
+            }
+        }
+        let words = near.iter().map(|near| (near.token as usize, near.weight));
+        let own = passage.word(target).stem;
+        (sums, self.topic(passage, words.filter(|word| passage.word(word.0).stem != own)))
     }
 
     /// The unit sum of some tokens' vectors.
@@ -151,18 +200,28 @@ impl Scorer for UsageMatch {
         &[
             "count",
             "rank",
-            "usage",
+            "collocations",
+            "context_vector",
+            "gist",
             "repeats",
+            "repeats_topic",
             "sentence_topic",
             "passage_topic",
             "nearest_word",
+            "next_word",
+            "nearby_words",
             "verb_count",
             "verb_rank",
-            "verb_usage",
+            "verb_collocations",
+            "verb_context_vector",
+            "verb_gist",
             "verb_repeats",
+            "verb_repeats_topic",
             "verb_sentence_topic",
             "verb_passage_topic",
             "verb_nearest_word",
+            "verb_next_word",
+            "verb_nearby_words",
         ]
     }
 
@@ -174,69 +233,47 @@ impl Scorer for UsageMatch {
 
     fn score(&mut self, instance: &Instance, evidence: &mut Evidence) {
         let Instance { passage, target, context } = *instance;
-        let (candidates, block) = (instance.candidates(), target / BLOCK);
-        let around = block.saturating_sub(BLOCKS_AROUND) * BLOCK
-            ..passage.len().min((block + BLOCKS_AROUND + 1) * BLOCK);
-        let place = Some((std::ptr::from_ref(passage).addr(), block));
+        let (wide, own) = (blocks_around(passage, target), passage.word(target).stem);
+        let place = Some((std::ptr::from_ref(passage).addr(), target / BLOCK));
         if self.wide.0 != place {
-            self.wide = (place, self.topic(passage, around.clone().map(|token| (token, 1.0))));
+            self.wide = (place, self.topic(passage, wide.map(|token| (token, 1.0))));
         }
-        let own = passage.word(target).stem;
-        let others = || context.iter().filter(|near| passage.word(near.token as usize).stem != own);
-        let sentence = self.topic(passage, others().map(|near| (near.token as usize, near.weight)));
-        let fits = self.fits(instance, instance);
+        let (fits, (repeats, repeats_topic)) =
+            (self.fits(instance, instance), self.repeats(instance));
+        let is_other =
+            |&token: &usize| passage.word(token).stem != own && passage.pos(token).is_content();
+        let weighted = context.iter().map(|near| (near.token as usize, near.weight));
+        let sentence_topic = self.topic(passage, weighted.clone().filter(|near| is_other(&near.0)));
+        let meaning = |token| self.meanings.of(passage.word(token));
+        let inside = Vec::from_iter(weighted.map(|near| near.0).filter(is_other).map(meaning));
+        let (sentence, nearby) = (
+            passage.sentence_of(target),
+            target.saturating_sub(NEARBY)..passage.len().min(target + NEARBY),
+        );
+        let outside = nearby.filter(|token| !sentence.contains(token)).filter(is_other);
+        let outside = Vec::from_iter(outside.map(meaning));
 
-        // A text tends to keep to one sense of a word.
-        let is_repeat = |&token: &usize| {
-            let senses = passage.senses(token);
-            senses.len() == candidates.len()
-                && token != target
-                && senses.iter().any(|c| c.sense == candidates[0].sense)
-        };
-        let mut repeats = Vec::from_iter(around.filter(is_repeat));
-        repeats.sort_by_key(|token| token.abs_diff(target));
-        repeats.truncate(MAX_REPEATS);
-        let (mut elsewhere, mut near) =
-            (vec![0.0; candidates.len()], std::mem::take(&mut self.near));
-        for &token in &repeats {
-            near.clear();
-            ProfileIndex::WINDOW.around(
-                passage,
-                passage.sentence_of(token),
-                token,
-                token,
-                &mut near,
-            );
-            let fits = self.fits(instance, &Instance { passage, target: token, context: &near });
-            add_scaled(&mut elsewhere, 1.0 / (repeats.len() + 1) as f32, &fits);
-        }
-        self.near = near;
-
-        let first = if passage.pos(target) == Pos::Verb { KINDS } else { 0 };
-        let mut topic = Vec::new();
-        for (row, candidate) in candidates.iter().enumerate() {
+        let (first, mut topic) =
+            (KINDS * usize::from(passage.pos(target) == Pos::Verb), Vec::new());
+        for (row, candidate) in instance.candidates().iter().enumerate() {
             let concept = self.morphology.lexicon.concept(candidate.sense) as usize;
-            let (topics, count) = (&self.usage.topics, self.usage.counts[candidate.sense.index()]);
-            let (scale, values) = topics.leading(concept, usize::MAX);
+            let (scale, values) = self.usage.topics.leading(concept, usize::MAX);
             topic.clear();
             topic.extend(values.iter().map(|&value| scale * f32::from(value)));
-            let likeness = |near: &Neighbour| {
-                let meaning = self.meanings.of(passage.word(near.token as usize));
-                meaning.rarity
-                    * meaning.scale
-                    * dot_i8(&topic[..meaning.vector.len()], &meaning.vector)
-            };
+            let (inside, outside) = (two_nearest(&topic, &inside), two_nearest(&topic, &outside));
             let values: [f32; KINDS] = [
-                log_count(count),
+                log_count(self.usage.counts[candidate.sense.index()]),
                 f32::from(candidate.rank).ln_1p(),
-                fits[row],
-                elsewhere[row],
-                dot(&topic, &sentence),
+                fits[row][0],
+                fits[row][1],
+                fits[row][2],
+                repeats[row],
+                dot(&topic, &repeats_topic),
+                dot(&topic, &sentence_topic),
                 dot(&topic, &self.wide.1),
-                others()
-                    .filter(|near| passage.pos(near.token as usize).is_content())
-                    .map(likeness)
-                    .fold(0.0, f32::max),
+                inside[0],
+                inside[1],
+                outside[0] + outside[1],
             ];
             values.into_iter().zip(first..).for_each(|(value, at)| *evidence.at(row, at) = value);
         }

@@ -5,22 +5,25 @@ use rayon::prelude::*;
 
 use super::Rows;
 use crate::Model;
-use crate::graph::{Graph, knob};
+use crate::graph::Graph;
+
+/// The weight of a sense's examples, against its definition and synonyms.
+const EXAMPLES: f32 = 0.7;
+/// The weight of a synset's own vector, against that of all its neighbours.
+const OWN: f32 = 1.0;
 
 /// The vectors of the synsets' glosses and examples, evened out over the graph: a definition is a
 /// few words, and those of its neighbours say what it leaves out.
 pub fn of(model: &Model, graph: &Graph, width: usize) -> Rows {
     let (lexicon, mut topics) = (model.lexicon(), vec![0.0; graph.len() * width]);
-    let shown = knob("K_SHOWN", 0.7);
     for sense in lexicon.senses() {
         let topic = &mut topics[lexicon.concept(sense) as usize * width..][..width];
-        for ((scale, vector), weight) in model.index.vectors(sense).zip([1.0, shown]) {
+        for ((scale, vector), weight) in model.index.vectors(sense).zip([1.0, EXAMPLES]) {
             add_scaled_i8(topic, weight * scale, vector);
         }
     }
     topics.chunks_mut(width).for_each(|topic| _ = normalise(topic));
     let mut evened = vec![0.0; topics.len()];
-    let own = knob("K_OWN", 0.8);
     evened.par_chunks_mut(width).enumerate().for_each(|(node, sum)| {
         let topic = |node: usize| &topics[node * width..][..width];
         for edge in graph.neighbours(node as u32) {
@@ -32,7 +35,7 @@ pub fn of(model: &Model, graph: &Graph, width: usize) -> Rows {
             );
         }
         normalise(sum);
-        add_scaled(sum, own, topic(node));
+        add_scaled(sum, OWN, topic(node));
         normalise(sum);
     });
     Rows::new(evened.chunks(width))

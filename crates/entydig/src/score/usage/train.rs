@@ -13,7 +13,7 @@ use super::context::{Context, WIDTH};
 use super::{GIST, Rows, STEPS, Usage, log_count, project, topics};
 use crate::Model;
 use crate::eval::Labelled;
-use crate::graph::{Graph, knob};
+use crate::graph::Graph;
 use crate::lexicon::SenseId;
 use crate::profile::{Example, ProfileSet};
 use crate::score::{Instance, ProfileIndex};
@@ -23,6 +23,12 @@ use crate::text::{Analyser, Given, Passage};
 const MAX_OF_LEMMA: usize = 1500;
 /// Smaller gradients are not worth their update.
 const MIN_SLOPE: f32 = 0.02;
+/// The weight of the log counts as a prior.
+const TRUST: f32 = 0.8;
+const PASSES: usize = 2;
+const SPARSE_RATE: f32 = 0.04;
+const ROW_RATE: f32 = 0.12;
+const MAP_RATE: f32 = 0.05;
 
 struct Lesson {
     passage: usize,
@@ -46,13 +52,13 @@ fn lessons(
         ids.filter_map(|id| lexicon.sense(id)).for_each(|s| *counts.entry(s).or_default() += 1.0);
         counts
     };
-    let (everywhere, trust) = (tally(&corpus), knob("K_TRUST", 0.8));
+    let everywhere = tally(&corpus);
     for mut item in corpus {
         // The counts include this passage, as they will not that which is to be tagged.
         let here = tally(std::slice::from_ref(&item));
         let prior = |sense: SenseId| {
             let own = here.get(&sense).map_or(0.0, |count| count / everywhere[&sense]);
-            trust * log_count(profiles.senses.get(&sense).map_or(0.0, |p| p.count) * (1.0 - own))
+            TRUST * log_count(profiles.senses.get(&sense).map_or(0.0, |p| p.count) * (1.0 - own))
         };
         analyser.analyse(&mut item.passage);
         for (target, ids) in &item.gold {
@@ -110,19 +116,16 @@ impl Usage {
         let (passages, mut lessons) = lessons(model, profiles, shown, corpus);
         let bits = (lessons.len() * 128).next_power_of_two().ilog2().clamp(12, 24);
         // AdaGrad: each weight has the sum of its squared gradients, and each dense row one sum.
-        let mut sparse = vec![[0.0, knob("K_ACC", 1.0)]; 1 << bits];
+        let mut sparse = vec![[0.0, 1.0f32]; 1 << bits];
         let class_count = classes.iter().max().map_or(0, |&last| usize::from(last) + 1);
         let mut rows = vec![(Vec::<f32>::new(), 1.0f32); classes.len() + class_count];
         let mut map = vec![0.0; if meanings.dimensions() > 0 { GIST * WIDTH } else { 0 }];
-        let (rate, row_rate, map_rate) =
-            (knob("K_RATE", 0.04), knob("K_ROW", 0.12), knob("K_MAP", 0.05));
 
         let (mut rng, mut context, mut near) =
             (fastrand::Rng::with_seed(2), Context::default(), Vec::new());
         let (mut features, mut ends, mut scores) = (Vec::new(), Vec::new(), Vec::new());
-        let passes = knob("K_PASSES", 2.0) as usize;
-        let (steps, mut step) = ((passes * lessons.len()) as f32, 0.0);
-        for _ in 0..passes {
+        let (steps, mut step) = ((PASSES * lessons.len()) as f32, 0.0);
+        for _ in 0..PASSES {
             rng.shuffle(&mut lessons);
             for Lesson { passage, target, candidates } in &lessons {
                 let (passage, target) = (&passages[*passage], *target);
@@ -177,21 +180,21 @@ impl Usage {
                     for &(at, value) in own(row) {
                         let ([weight, squares], slope) = (&mut sparse[at], slope * value);
                         *squares += slope * slope;
-                        *weight -= rate * slope / squares.sqrt();
+                        *weight -= SPARSE_RATE * slope / squares.sqrt();
                     }
                     let concept = lexicon.concept(candidate.sense) as usize;
                     for owner in owners(concept) {
                         let (weights, squares) = &mut rows[owner];
                         weights.resize(vector.len(), 0.0);
                         *squares += slope * slope;
-                        add_scaled(weights, -row_rate * slope / squares.sqrt(), vector);
+                        add_scaled(weights, -ROW_RATE * slope / squares.sqrt(), vector);
                     }
                     let (scale, topic) = topics.leading(concept, GIST);
                     add_scaled_i8(&mut towards, slope * scale, topic);
                 }
                 step += 1.0;
                 for (row, slope) in map.chunks_mut(WIDTH).zip(towards).filter(|row| row.1 != 0.0) {
-                    add_scaled(row, -map_rate * (1.0 - step / steps) * slope, vector);
+                    add_scaled(row, -MAP_RATE * (1.0 - step / steps) * slope, vector);
                 }
             }
         }
