@@ -18,6 +18,9 @@ pub fn details(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let header =
         ["corpus", "method", "n", "accuracy (95%)", "by sense (95%)", "surer half", "calibration"];
     let mut table = vec![Vec::from_iter(header.iter().chain(&tags).map(|&name| name.to_owned()))];
+    // F1 is the accuracy unless some instance has no answer.
+    let has_gaps = rows().any(|row| row.summary.answered < 1.0);
+    table[0].extend(has_gaps.then(|| "F1".into()));
     for Measurement { corpus, method, summary, .. } in rows() {
         let cells = [
             corpus.to_string(),
@@ -31,7 +34,8 @@ pub fn details(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
         let by_pos = tags
             .iter()
             .map(|tag| summary.by_pos.get(tag).map_or("–".into(), |e| percent(e.value)));
-        table.push(cells.into_iter().chain(by_pos).collect());
+        let f1 = has_gaps.then(|| percent(summary.f1));
+        table.push(cells.into_iter().chain(by_pos).chain(f1).collect());
     }
     write_table(out, 2, &table)
 }

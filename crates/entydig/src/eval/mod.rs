@@ -66,7 +66,9 @@ impl Corpus {
     /// Tags the corpus on all threads, and returns an outcome for each labelled token, in order.
     pub fn outcomes(&self, tagger: &Tagger) -> Result<Vec<Outcome>> {
         let mut workers = vec![tagger.clone(); rayon::current_num_threads()];
-        let (mut groups, mut outcomes) = (self.items.chunks(128), Vec::new());
+        // An item may be a whole document, and a corpus few of them.
+        let size = self.items.len().div_ceil(8 * workers.len()).clamp(1, 128);
+        let (mut groups, mut outcomes) = (self.items.chunks(size), Vec::new());
         let judge = |tagger: &mut Tagger, items: &[Labelled]| {
             let mut passages = Vec::from_iter(items.iter().map(|item| item.passage.clone()));
             tagger.tag(&mut passages)?;
