@@ -2,7 +2,8 @@
 
 Each domain is a class with its words in alphabetical order, so that neither the order nor the
 paragraphs tell the synsets. A link is right if the domain has that sense of the word. Entries whose
-every sense is in the domain are not counted. `--model` names an English model to use.
+every sense is in the domain are not counted. For speed, only one in `--every` of the ambiguous
+entries is kept. `--model` names an English model to use.
 """
 
 import argparse
@@ -44,11 +45,14 @@ def read() -> tuple[dict[Entry, set[str]], dict[tuple[str, str], dict[str, str]]
     return right, senses
 
 
-def main(folder: Path, model: str | None) -> None:
+def main(folder: Path, model: str | None, every: int) -> None:
     if model is None:
         os.environ["ENTYDIG_HOME"], model = str(folder), "wn"
         output([ENTYDIG, "setup", "--wordnet", WORDNET, "--name", model])
     right, senses = read()
+    ambiguous = sorted(entry for entry in right if len(senses[entry[1:]]) > 1)
+    for entry in set(ambiguous) - set(ambiguous[::every]):
+        del right[entry]
     path = folder / "domains.tsv"
     path.write_text("class\tpos\tword\n" + "".join("\t".join(e) + "\n" for e in sorted(right)))
     counted = {entry for entry, own in right.items() if len(own) < len(senses[entry[1:]])}
@@ -67,5 +71,7 @@ def main(folder: Path, model: str | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model")
+    parser.add_argument("--every", type=int, default=8)
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), parser.parse_args().model)
+        main(Path(scratch), args.model, args.every)
