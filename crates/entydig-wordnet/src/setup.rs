@@ -67,8 +67,7 @@ impl Sources {
         let lexicon =
             lexicon.map_err(|e| Error::invalid(format!("{}: {e}", self.wordnet.display())))?;
         let tagger = || PosTagger::load(&Archive::from_static("the tagger", &ENGLISH_TAGGER.0)?);
-        let pos_tagger =
-            wordnet.is_english.then(tagger).transpose()?;
+        let pos_tagger = wordnet.is_english.then(tagger).transpose()?;
         let language = if wordnet.is_english { Language::English } else { Language::Other };
         let mut model = Model::new(name, Morphology { language, lexicon, pos_tagger });
         model.vectors = (embeddings?)

@@ -10,8 +10,8 @@ mod fit;
 mod instance;
 mod pagerank;
 mod profile;
-mod vectors;
 mod usage;
+mod vectors;
 
 pub use baseline::{FirstSense, Random};
 pub use discourse::DiscourseRank;
@@ -20,8 +20,8 @@ pub use fit::{Choice, fit_weights};
 pub use instance::{Batch, Decay, Instance, Neighbour, Window};
 pub use pagerank::PageRank;
 pub use profile::{Prior, ProfileIndex, ProfileMatch};
-pub use vectors::VectorMatch;
 pub use usage::{Usage, UsageMatch};
+pub use vectors::VectorMatch;
 
 /// A source of evidence. Each thread has its own, so it may keep buffers and caches.
 pub trait Scorer: Send + Sync {
