@@ -40,7 +40,7 @@ def read() -> tuple[dict[Entry, set[str]], dict[tuple[str, str], dict[str, str]]
             sense = senses.get(word, {}).get(synset[:8])
             skipped += sense is None
             for domain in domains if sense else []:
-                right[domain, *word].add(str(sense))
+                right[domain, word[0], word[1]].add(str(sense))
     print(f"{len(right):,} entries; {skipped} rows match no sense and are skipped.\n")
     return right, senses
 

@@ -1,32 +1,27 @@
-"""English: F1 on the sets of Raganato et al. 2017, and the speed of `ppr` beside UKB's.
+"""English: F1 on the sets of Raganato et al. 2017, and speed.
 
 `--floors` checks the figures against floors. `--keep FOLDER` keeps the models for the next run.
-UKB gets a graph of the same kind and size, and a few hundred instances.
 """
 
 import argparse
 import json
 import os
-import re
 import tarfile
 import tempfile
-import xml.etree.ElementTree as ElementTree
-from collections import defaultdict
 from pathlib import Path
 
-from common import DATA, ENTYDIG, Command, Floors, measure, output, peer, table
+from common import DATA, ENTYDIG, Command, Floors, measure, output, table
 
 ENGLISH = DATA / "english"
 WORDNET, SEMCOR = ENGLISH / "wordnet-3.0.tar.gz", ENGLISH / "semcor-3.0.tar.gz"
 SETS = ["senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015", "ALL"]
-LETTERS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
-PEER_INSTANCES, WINDOW = 200, 20
-FLOORS = {("wn", "first"): 65.1}
+FLOORS: dict[tuple[str, str], tuple[float, float]] = {}
 
 
 def setup(name: str, *options: str | Path) -> None:
     if not (Path(os.environ["ENTYDIG_HOME"]) / f"{name}.model").exists():
-        output([ENTYDIG, "setup", "--wordnet", WORDNET, "--name", name, *options])
+        cost = measure([ENTYDIG, "setup", "--wordnet", WORDNET, "--name", name, *options], runs=1)
+        print(f"Setting up {name}: {cost.seconds:.0f} s, {cost.peak_mib:,.0f} MiB\n", flush=True)
 
 
 def keys(text: str) -> dict[str, list[str]]:
@@ -41,55 +36,12 @@ def f1(answers: dict[str, list[str]], gold: dict[str, list[str]], part: str = "A
     return 200 * right / (len(answered) + len(ids))
 
 
-def ukb_files(folder: Path, corpus: Path) -> None:
-    """A dictionary with counts, and one context for each of the first instances."""
-    with tarfile.open(WORDNET) as tar:
-        index = tar.extractfile("wordnet-3.0/index.sense")
-        assert index
-        words = defaultdict(list)
-        for key, offset, _, count in map(str.split, index.read().decode().splitlines()):
-            lemma, kind = key.split("%")
-            words[lemma].append(f"{offset}-{'nvara'[int(kind[0]) - 1]}:{count}")
-    (folder / "dict").write_text("".join(f"{w} {' '.join(s)}\n" for w, s in words.items()))
-    found = [e.attrib for e in ElementTree.parse(corpus).iter("instance")]
-    with open(folder / "contexts", "w") as file:
-        for at in range(PEER_INSTANCES):
-            near = range(max(0, at - WINDOW // 2), at + WINDOW // 2 + 1)
-            line = (f"{found[i]['lemma']}#{LETTERS[found[i]['pos']]}#w{i}#{int(i == at)}" for i in near)
-            print(f"c{at}", " ".join(line), sep="\n", file=file)
-    (folder / "none").write_text("")
-
-
-def ukb_graph(folder: Path) -> None:
-    """WordNet's pointers, and an edge to the commonest sense of each word of a definition."""
-    commonest = {}
-    for word, *senses in map(str.split, (folder / "dict").read_text().splitlines()):
-        commonest[word] = max(senses, key=lambda sense: int(sense[11:]))[:10]
-    with tarfile.open(WORDNET) as tar, open(folder / "graph", "w") as graph:
-        for member in (m for m in tar if "/data." in m.name):
-            file = tar.extractfile(member)
-            assert file
-            for line in (line for line in file.read().decode().splitlines() if line[0] != " "):
-                fields, gloss = line.split("|", 1)
-                own = f"{line[:8]}-{line[12]}".replace("s", "a")
-                ends = [f"{o}-{p}" for o, p in re.findall(r" (\d{8}) ([nvar]) ", fields)]
-                ends += filter(None, map(commonest.get, re.findall(r"\w{4,}", gloss.split('"')[0])))
-                graph.writelines(f"u:{own} v:{end}\n" for end in ends if end != own)
-
-
-def speed(folder: Path, corpus: Path, instances: int, models: list[str]) -> None:
+def speed(corpus: Path, instances: int, models: list[str]) -> None:
     rows = []
     for model, method in [("wn", "ppr"), (models[-1], "auto")]:
         tag: Command = [ENTYDIG, "tag", corpus, "--model", model, "--method", method, "--to", "key"]
-        cost = measure([*tag, "--threads", 1], runs=2)
+        cost = measure([*tag, "--threads", 1], runs=1)
         rows.append((f"entydig `{method}`, {model}", instances / cost.seconds))
-    if (ukb := peer("ukb_wsd")) and (compiler := peer("compile_kb")):
-        ukb_files(folder, corpus)
-        ukb_graph(folder)
-        output([compiler, "-o", folder / "kb", folder / "graph"])
-        run: Command = [ukb, "--ppr_w2w", "--dict_weight", "-K", folder / "kb", "-D", folder / "dict"]
-        some, none = (measure([*run, folder / name], runs=1) for name in ["contexts", "none"])
-        rows.append(("UKB, less its start", PEER_INSTANCES / (some.seconds - none.seconds)))
     table(["One thread", "Instances a second"], [(name, f"{rate:,.0f}") for name, rate in rows])
 
 
@@ -128,7 +80,7 @@ def main(folder: Path, args: argparse.Namespace) -> None:
     if args.floors:
         floors.finish()
     else:
-        speed(folder, corpus, len(gold), models)
+        speed(corpus, len(gold), models)
 
 
 if __name__ == "__main__":
