@@ -63,7 +63,7 @@ def cosines(name: str, model: Any, tokenizer: Any, sentences: list[str]) -> list
     return [str(len(rows)), *(f"{value:.4f}" for c in found for value in (c.min(), c.mean()))]
 
 
-def main(name: str = "FacebookAI/xlm-roberta-base", words: str = "5000") -> None:
+def main(name: str = "FacebookAI/xlm-roberta-base", words: str = "3000") -> None:
     torch.set_grad_enabled(False)
     text, threads = paragraphs(int(words)), len(os.sched_getaffinity(0))
     torch.set_num_threads(threads)
