@@ -1,0 +1,160 @@
+//! Tagged texts as columns, without a Python object for each token.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use entydig::lexicon::{Lexicon, SenseId};
+use entydig::text::Passage;
+use indexmap::{Equivalent, IndexSet};
+use pyo3::prelude::*;
+use pyo3::types::{PyByteArray, PyDict, PyList};
+use rustc_hash::FxBuildHasher;
+
+use crate::source::{Extent, Piece, Source, places};
+use crate::tagger::Tagger;
+use crate::tokens::probability;
+
+/// A column of few values: each row has its value's number, or -1.
+struct Coded<T> {
+    values: IndexSet<T, FxBuildHasher>,
+    codes: Vec<i32>,
+}
+
+impl<T> Default for Coded<T> {
+    fn default() -> Self {
+        Self { values: IndexSet::default(), codes: Vec::new() }
+    }
+}
+
+impl<T: Hash + Eq> Coded<T> {
+    fn push<Q: Hash + Equivalent<T> + ToOwned<Owned = T> + ?Sized>(&mut self, value: &Q) {
+        let known = self.values.get_index_of(value);
+        let code = known.unwrap_or_else(|| self.values.insert_full(value.to_owned()).0);
+        self.codes.push(code as i32);
+    }
+}
+
+struct Row {
+    sentence: usize,
+    points: Range<usize>,
+    /// The lengths of these two in [`Rows::words`].
+    form: usize,
+    lemma: usize,
+    pos: &'static str,
+    best: Option<(SenseId, f32)>,
+}
+
+/// What a thread takes from its passages.
+#[derive(Default)]
+struct Rows {
+    passages: Vec<Extent>,
+    rows: Vec<Row>,
+    words: String,
+}
+
+impl Rows {
+    fn of(passages: &mut [Passage], lexicon: &Lexicon) -> Self {
+        let mut all = Self::default();
+        all.rows.reserve(passages.iter().map(Passage::len).sum());
+        for passage in passages.iter() {
+            all.passages.push(Extent::of(passage));
+            for (token, (sentence, points)) in passage.tokens(lexicon).zip(places(passage)) {
+                let (form, lemma, pos) = (token.form(), token.lemma(), token.pos_code());
+                all.words.extend([form, lemma]);
+                let best = passage.senses(token.index).first().map(|best| (best.sense, best.p));
+                let (form, lemma) = (form.len(), lemma.len());
+                all.rows.push(Row { sentence, points, form, lemma, pos, best });
+            }
+        }
+        all
+    }
+}
+
+#[derive(Default)]
+struct Values {
+    texts: i64,
+    before: Extent,
+    text: Vec<i64>,
+    sentence: Vec<i32>,
+    start: Vec<i32>,
+    end: Vec<i32>,
+    form: Coded<String>,
+    lemma: Coded<String>,
+    pos: Coded<&'static str>,
+    sense: Coded<SenseId>,
+    p: Vec<f64>,
+}
+
+impl Values {
+    fn add(&mut self, pieces: Vec<Piece>, Rows { passages, rows, words }: Rows) {
+        let (mut rows, mut words) = (rows.into_iter(), words.as_str());
+        for (piece, extent) in pieces.iter().zip(passages) {
+            if piece.is_first() {
+                self.before = Extent::default();
+            }
+            for row in rows.by_ref().take(extent.tokens) {
+                self.text.push(self.texts + piece.number as i64);
+                self.sentence.push((self.before.sentences + row.sentence) as i32);
+                self.start.push((self.before.points + row.points.start) as i32);
+                self.end.push((self.before.points + row.points.end) as i32);
+                for (column, length) in [(&mut self.form, row.form), (&mut self.lemma, row.lemma)] {
+                    column.push(&words[..length]);
+                    words = &words[length..];
+                }
+                self.pos.push(&row.pos);
+                match row.best {
+                    Some((sense, _)) => self.sense.push(&sense),
+                    None => self.sense.codes.push(-1),
+                }
+                self.p.push(row.best.map_or(f64::NAN, |(_, p)| probability(p)));
+            }
+            self.before.add(extent);
+        }
+    }
+}
+
+/// A table that grows by a batch of texts at a time.
+#[pyclass(module = "entydig._native")]
+pub struct Columns {
+    tagger: Py<Tagger>,
+    values: Values,
+}
+
+pub fn buffer<T: bytemuck::Pod>(py: Python<'_>, values: Vec<T>) -> Bound<'_, PyByteArray> {
+    PyByteArray::new(py, bytemuck::cast_slice(&values))
+}
+
+#[pymethods]
+impl Columns {
+    #[new]
+    fn new(tagger: Py<Tagger>) -> Self {
+        Self { tagger, values: Values::default() }
+    }
+
+    fn add(&mut self, batch: &Bound<PyList>) -> PyResult<()> {
+        let (sources, values) = (Source::all(batch)?, &mut self.values);
+        self.tagger.get().run(batch.py(), &sources, Rows::of, |job, rows| values.add(job, rows))?;
+        values.texts += sources.len() as i64;
+        Ok(())
+    }
+
+    /// Empties the table. Each column comes as a NumPy type, its bytes, and what codes stand for.
+    fn take<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let Values { text, sentence, start, end, form, lemma, pos, sense, p, .. } =
+            std::mem::take(&mut self.values);
+        let (columns, lexicon) = (PyDict::new(py), self.tagger.get().original.lexicon());
+        let plain = |name, kind, bytes| columns.set_item(name, (kind, bytes, py.None()));
+        let coded = |name, codes, values| columns.set_item(name, ("i4", buffer(py, codes), values));
+        plain("text", "i8", buffer(py, text))?;
+        plain("sentence", "i4", buffer(py, sentence))?;
+        plain("start", "i4", buffer(py, start))?;
+        plain("end", "i4", buffer(py, end))?;
+        coded("form", form.codes, PyList::new(py, form.values)?)?;
+        coded("lemma", lemma.codes, PyList::new(py, lemma.values)?)?;
+        coded("pos", pos.codes, PyList::new(py, pos.values)?)?;
+        let ids = sense.values.iter().map(|&sense| lexicon.sense_name(sense));
+        coded("sense", sense.codes, PyList::new(py, ids)?)?;
+        plain("p", "f8", buffer(py, p))?;
+        Ok(columns)
+    }
+}
