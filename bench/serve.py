@@ -36,6 +36,7 @@ done = function(summary, latency)
     latency:percentile(99) / 1000, e.connect + e.read + e.write + e.status + e.timeout))
 end
 """
+WRK_PAUSE = "delay = function() return 1 end"
 
 
 class Server:
@@ -78,21 +79,28 @@ def tagging(folder: Path) -> None:
     records = [{"text": json.loads(line)["text"]} for line in lines]
     bodies, script = folder / "bodies.jsonl", folder / "post.lua"
     bodies.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in records), "utf-8")
-    script.write_text(WRK_SCRIPT)
     wrk, rows = peer("wrk"), []
+
+    def load(server: Server, seconds: int, pause: str = "") -> tuple[str, str]:
+        """The requests a second from 28 connections, and their 99th percentile."""
+        script.write_text(WRK_SCRIPT + pause)
+        options = ["-t1", "-c28", f"-d{seconds}", "-s", str(script), f"{server.address}api/tag"]
+        report = output([str(wrk), *options, "--", bodies])
+        rate, slow, errors = map(float, re.findall(r"RESULT (.*)", report)[0].split())
+        if errors:
+            sys.exit(report)
+        return f"{rate:,.0f}", f"{slow:.1f} ms"
+
     for model in ["embedded", "full"] if wrk else []:
         with serving(folder, "--model", model) as server:
-            memory = []
-            for seconds in [1, 5]:
-                load = [str(wrk), "-t1", "-c16", f"-d{seconds}", "-s", str(script)]
-                report = output([*load, f"{server.address}api/tag", "--", bodies])
-                memory.append(server.memory())
-            rate, slow, errors = map(float, re.findall(r"RESULT (.*)", report)[0].split())
+            load(server, 1)
+            warm = server.memory()
+            paced, most = load(server, 4, WRK_PAUSE), load(server, 3)[0]
+            memory = f"{warm} → {server.memory()}"
             batch = min(server.timed("tag", records * 10)[0] for _ in range(3))
-            speeds = [f"{rate:,.0f}", f"{slow:.1f} ms", f"{errors:.0f}", " → ".join(memory)]
-            rows.append([model, *speeds, f"{10_000 * len(records) / batch:,.0f}"])
-    header = ["Model", "Requests/s", "99th percentile", "Errors", "Memory after 1 s → 6 s"]
-    table([*header, "Sentences/s in a batch"], rows)
+            rows.append([model, most, *paced, memory, f"{10_000 * len(records) / batch:,.0f}"])
+    header = ["Model", "Most requests/s", "Paced requests/s", "Their 99th percentile"]
+    table([*header, "Memory after 1 s → 8 s", "Sentences/s in a batch"], rows)
 
 
 def large_thesaurus(path: Path) -> None:

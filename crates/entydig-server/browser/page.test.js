@@ -102,7 +102,10 @@ test("all above a threshold are accepted, kept apart, and undone at once", async
   await page.getByRole("button", { name: "Accept 5" }).click();
   await shows(page, ".progress", "0 decided 5 accepted 0 open");
   const row = rowsOf((await downloaded(page, "Export")).text)[1];
-  assert.deepEqual([row.sense, row.link_status, row.review_outcome], ["fil..3", "automatic", "accepted"]);
+  assert.deepEqual(
+    [row.sense, row.link_status, row.review_outcome],
+    ["fil..3", "automatic", "accepted"],
+  );
   await press(page, "u");
   await shows(page, ".progress", "0 decided 5 open");
 });
@@ -156,9 +159,6 @@ test("a correction in Tag is kept, and exported as a corpus that a model learns 
   await shows(page, ".panel h2", "filen");
   assert.equal(await page.locator(".reading").innerText(), `Ost och mjölk. ${text}`);
   assert.equal((await offered(page))[0], "fil..4");
-  const reasons = async (part) => (await page.locator(`${part} .reason`).allInnerTexts()).sort();
-  assert.notDeepEqual(await reasons(".panel"), []);
-  assert.deepEqual(await reasons(".reading"), await reasons(".panel"));
   await press(page, String((await offered(page)).indexOf("fil..2") + 1));
   await shows(page, "#corpus", "(1)");
 
@@ -196,6 +196,9 @@ test("with the embedded model, Tag and Lexicon work and the rest says what to do
   await page.locator(".reading .word", { hasText: "filen" }).click();
   await shows(page, ".panel h2", "filen");
   assert.equal((await offered(page))[0], "fil..4");
+  const reasons = async (part) => (await page.locator(`${part} .reason`).allInnerTexts()).sort();
+  assert.ok((await reasons(".panel")).includes("datorn"));
+  assert.deepEqual(await reasons(".reading"), await reasons(".panel"));
   await page.getByRole("link", { name: "Review" }).click();
   await shows(page, ".empty", /Review needs the full model.*entydig setup/);
   await page.getByRole("link", { name: "Lexicon" }).click();

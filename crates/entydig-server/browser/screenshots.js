@@ -24,8 +24,8 @@ const browser = await launch();
 
 const VIEWS = {
   async review(page) {
-    await page.locator(".queue li", { hasText: "brygga" }).click();
-    await page.locator(".card h2", { hasText: "brygga" }).waitFor();
+    await page.locator(".queue li", { hasText: "register" }).click();
+    await page.locator(".card h2", { hasText: "register" }).waitFor();
   },
   async accept(page) {
     await page.keyboard.press("a");

@@ -2,7 +2,6 @@
 
 use entydig::lexicon::SenseId;
 use entydig::model::Entry;
-use entydig_thesaurus::Status;
 use serde::Serialize;
 
 use super::Review;
@@ -121,14 +120,13 @@ impl Review {
         };
         let at = queue.iter().position(|&item| Some(item) == current);
         let first = at.unwrap_or(0).saturating_sub(BEFORE).min(queue.len().saturating_sub(SHOWN));
-        let links = self.linker.links().iter();
         let undo = self.decisions.last_action(store, reviewer)?;
         Ok(Desk {
             thesaurus: Summary {
                 name: self.file_name(),
                 entries: thesaurus.entries().len(),
                 classes: thesaurus.classes().len(),
-                unmatched: links.filter(|link| link.status == Status::Unmatched).count(),
+                unmatched: self.unmatched,
                 orphans: self.decisions.orphans(),
             },
             progress: self.progress(filter),

@@ -7,15 +7,17 @@ mod places;
 mod proposals;
 mod queue;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use decisions::Decisions;
 pub use desk::Position;
 use entydig::Model;
 use entydig::store::{key, pair};
-use entydig_thesaurus::{LinkOptions, Linker, Thesaurus};
+use entydig_thesaurus::{LinkOptions, Linker, Status, Thesaurus};
 pub use proposals::Found;
 use proposals::Proposals;
+use queue::Brief;
 pub use queue::Filter;
 use serde::{Deserialize, Serialize};
 
@@ -28,6 +30,9 @@ pub struct Review {
     linker: Linker,
     decisions: Decisions,
     proposals: Proposals,
+    briefs: BTreeMap<usize, Brief>,
+    /// How many entries the lexicon lacks.
+    unmatched: usize,
 }
 
 /// A person's decision on one item.
@@ -62,9 +67,17 @@ impl Review {
         let options = LinkOptions { relink: true, ..LinkOptions::default() };
         let linker =
             Linker::with_decisions(model.clone(), thesaurus, &options, decisions.settled())?;
-        let mut review = Self { linker, decisions, proposals: Proposals::default() };
-        review.recall_proposals()?;
+        let unmatched = linker.links().iter().filter(|l| l.status == Status::Unmatched).count();
+        let (proposals, briefs) = Default::default();
+        let mut review = Self { linker, decisions, proposals, briefs, unmatched };
+        review.refresh_all()?;
         Ok(review)
+    }
+
+    fn refresh_all(&mut self) -> Outcome<()> {
+        self.recall_proposals()?;
+        self.refresh(Vec::from_iter((0..self.linker.links().len()).chain(self.proposals.items())));
+        Ok(())
     }
 
     pub fn linker(&self) -> &Linker {
@@ -83,15 +96,22 @@ impl Review {
             let old = std::mem::replace(&mut self.decisions, fresh);
             let changed = |&at: &usize| old.senses(at) != self.decisions.senses(at);
             self.rerank(Vec::from_iter((0..self.thesaurus().entries().len()).filter(changed)))?;
-            self.recall_proposals()?;
+            self.refresh_all()?;
         }
         Ok(())
     }
 
     /// Makes the decisions on these items evidence for the rest of their classes.
     fn rerank(&mut self, items: impl IntoIterator<Item = usize>) -> Outcome<()> {
-        let entries = items.into_iter().filter(|&item| self.decisions.proposed(item).is_none());
-        Ok(self.linker.decide_all(entries.map(|at| (at, self.decisions.senses(at))))?)
+        let thesaurus = self.thesaurus().clone();
+        let (entries, proposals): (Vec<_>, Vec<_>) =
+            items.into_iter().partition(|&item| item < thesaurus.entries().len());
+        self.linker.decide_all(entries.iter().map(|&at| (at, self.decisions.senses(at))))?;
+        let classes =
+            BTreeSet::from_iter(entries.iter().map(|&at| thesaurus.entries()[at].class_index));
+        let members = classes.into_iter().flat_map(|class| &thesaurus.classes()[class].entries);
+        self.refresh(members.copied().chain(proposals));
+        Ok(())
     }
 
     /// Changes with the item's decision, and differs between items: another thesaurus may have
@@ -148,7 +168,8 @@ impl Review {
         if !(threshold > 0.0 && threshold <= 1.0) {
             return Err(Failure::invalid("the threshold must be above 0, and at most 1"));
         }
-        let fresh = self.matching(filter).filter(|&item| self.decisions.latest(item).is_none());
+        let items = self.matching(filter).map(|(item, _)| item);
+        let fresh = items.filter(|&item| self.decisions.latest(item).is_none());
         let confident = fresh.filter(|&item| {
             self.alternatives(item).first().is_some_and(|&(id, p)| {
                 p >= threshold as f32 && self.given(item).iter().all(|given| given == id)

@@ -67,7 +67,9 @@ impl Review {
             return Err(Failure::conflict("another thesaurus was opened during the search"));
         }
         for (sense, homes) in found.homes {
-            self.proposals.0.insert(self.decisions.item_of(sense), homes);
+            let item = self.decisions.item_of(sense);
+            self.proposals.0.insert(item, homes);
+            self.refresh([item]);
         }
         Ok(())
     }

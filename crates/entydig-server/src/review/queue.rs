@@ -51,6 +51,17 @@ pub struct Progress {
     accepted: usize,
 }
 
+/// What an item is sorted and filtered by. Working this out anew for each request would take longer
+/// than ranking a class.
+pub struct Brief {
+    standing: Standing,
+    certainty: f32,
+    class: Option<usize>,
+    lapsed: bool,
+    /// The latest one's id, or 0.
+    decision: i64,
+}
+
 impl Review {
     /// Whether the number stands for something to review. The other methods take that for granted.
     pub(super) fn is_item(&self, item: usize) -> bool {
@@ -60,11 +71,28 @@ impl Review {
         }
     }
 
-    fn items(&self, kind: Kind) -> Vec<usize> {
-        match kind {
-            Kind::Link => (0..self.linker.links().len()).filter(|&at| self.is_item(at)).collect(),
-            Kind::Proposal => self.proposals.items().collect(),
+    /// Brings the briefs of these numbers up to date.
+    pub(super) fn refresh(&mut self, items: impl IntoIterator<Item = usize>) {
+        for item in items {
+            if !self.is_item(item) {
+                self.briefs.remove(&item);
+                continue;
+            }
+            let brief = Brief {
+                standing: self.standing(item),
+                certainty: self.certainty(item),
+                class: self.class(item),
+                lapsed: self.decisions.lapse(item).is_some(),
+                decision: self.decisions.latest(item).map_or(0, |decision| decision.id),
+            };
+            self.briefs.insert(item, brief);
         }
+    }
+
+    fn items(&self, kind: Kind) -> impl Iterator<Item = (usize, &Brief)> {
+        let entries = self.linker.links().len();
+        let numbers = if kind == Kind::Link { 0..entries } else { entries..usize::MAX };
+        self.briefs.range(numbers).map(|(&item, brief)| (item, brief))
     }
 
     /// The ids and probabilities of what may be chosen, best first: senses, or classes.
@@ -131,38 +159,38 @@ impl Review {
     }
 
     /// The items of the filter's kind, class and word, whatever their standing.
-    pub(super) fn matching(&self, filter: &Filter) -> impl Iterator<Item = usize> {
+    pub(super) fn matching(&self, filter: &Filter) -> impl Iterator<Item = (usize, &Brief)> {
         let (word, class) = (fold(filter.word.trim()), fold(&filter.class));
         let classes = self.thesaurus().classes().iter();
         let wanted = Vec::from_iter(classes.map(|c| !class.is_empty() && fold(&c.name) == class));
-        self.items(filter.kind).into_iter().filter(move |&item| {
-            (class.is_empty() || self.class(item).is_some_and(|class| wanted[class]))
+        self.items(filter.kind).filter(move |&(item, brief)| {
+            (class.is_empty() || brief.class.is_some_and(|class| wanted[class]))
                 && (word.is_empty() || fold(self.word(item)).starts_with(&word))
         })
     }
 
     pub(super) fn queue(&self, filter: &Filter) -> Vec<usize> {
         let status = filter.status.unwrap_or(Standing::Open);
-        let shown = |&item: &usize| status == Standing::All || self.standing(item) == status;
         // The bits of floats that are not negative sort as the floats do.
-        let certainty = |item| i64::from(self.certainty(item).to_bits());
-        let key = |item| match filter.order {
-            Order::Uncertain if self.decisions.lapse(item).is_some() => -1,
-            Order::Uncertain => certainty(item),
-            Order::Certain => -certainty(item),
-            Order::Class => self.class(item).map_or(i64::MAX, |class| class as i64),
-            Order::Recent => -self.decisions.latest(item).map_or(0, |decision| decision.id),
+        let key = |brief: &Brief| match filter.order {
+            Order::Uncertain if brief.lapsed => -1,
+            Order::Uncertain => i64::from(brief.certainty.to_bits()),
+            Order::Certain => -i64::from(brief.certainty.to_bits()),
+            Order::Class => brief.class.map_or(i64::MAX, |class| class as i64),
+            Order::Recent => -brief.decision,
         };
-        let mut keyed = Vec::from_iter(self.matching(filter).filter(shown).map(|at| (key(at), at)));
+        let shown = |brief: &Brief| status == Standing::All || brief.standing == status;
+        let shown = self.matching(filter).filter(|(_, brief)| shown(brief));
+        let mut keyed = Vec::from_iter(shown.map(|(item, brief)| (key(brief), item)));
         keyed.sort_unstable();
         keyed.into_iter().map(|(_, item)| item).collect()
     }
 
     pub(super) fn progress(&self, filter: &Filter) -> Progress {
         let mut progress = Progress::default();
-        for item in self.items(filter.kind) {
+        for (_, brief) in self.items(filter.kind) {
             progress.total += 1;
-            *match self.standing(item) {
+            *match brief.standing {
                 Standing::Open | Standing::All => &mut progress.open,
                 Standing::Skipped => &mut progress.skipped,
                 Standing::Decided => &mut progress.decided,
