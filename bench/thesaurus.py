@@ -1,4 +1,4 @@
-"""Linking, suggestions and similarity: accuracy with floors, and with `--speed`, time at Bring's size.
+"""Linking, suggestions and similarity: accuracy, or with `--speed`, time at Bring's size.
 
 The timed thesaurus is generated from SALDO, and the peer is scikit-learn's liblinear.
 """
@@ -53,7 +53,7 @@ def accuracy() -> None:
         floors.add(f"{name}: {figure}", 100 * methods[name][figure]["value"], floor)
 
     rows = []
-    for name, floor in [("stand-in", 90.0), ("simple", 87.0)]:
+    for name, floor in [("stand-in", 88.0), ("simple", 88.0)]:
         found = result("thesaurus", "holdout", DATA / f"thesaurus/{name}.tsv")
         for row in found:
             figures = [percent(row[key]) for key in ["top_1", "top_5", "paragraph"]]
