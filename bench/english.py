@@ -15,7 +15,15 @@ from common import DATA, ENTYDIG, Command, Floors, measure, output, table
 ENGLISH = DATA / "english"
 WORDNET, SEMCOR = ENGLISH / "wordnet-3.0.tar.gz", ENGLISH / "semcor-3.0.tar.gz"
 SETS = ["senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015", "ALL"]
-FLOORS: dict[tuple[str, str], tuple[float, float]] = {}
+# With given lemmas and tags, and on raw text.
+FLOORS = {
+    ("wn", "first"): (65.1, 58.8),
+    ("wn", "ppr"): (66.3, 59.8),
+    ("wn", "auto"): (66.9, 60.7),
+    ("semcor", "svm"): (67.0, 61.0),
+    ("en", "svm"): (67.0, 61.0),
+    ("en", "auto"): (74.2, 67.2),
+}
 
 
 def setup(name: str, *options: str | Path) -> None:
