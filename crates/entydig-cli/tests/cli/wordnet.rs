@@ -249,7 +249,7 @@ fn raganatos_files_are_tagged_and_scored() {
 #[test]
 fn semcor_teaches_collocations() {
     let sandbox = english();
-    let sentence = |number| {
+    let sentence = |number: usize| {
         let (word, tail) = [("grassy", "1:05:00::"), ("greedy", "1:04:00::")][number % 2];
         format!(
             "<s snum={number}>\n<wf cmd=done pos=JJ>{word}</wf>\n\
