@@ -179,7 +179,7 @@ fn raw_english_is_inflected_and_disambiguated() {
         assert_eq!(found, ["goose%1:09:00::", "swim%2:13:00::", "river%1:08:00::", SHORE]);
         assert_eq!(senses(&sandbox, method, "The bank wants money for a loan.")[0], LENDER);
     }
-    assert_eq!(senses(&sandbox, "first", "She gave it up."), ["give_up%2:14:00::"]);
+    assert_eq!(senses(&sandbox, "first", "She gave it up."), ["give_up%2:14:00::"; 2]);
 }
 
 const DATA: &str = r#"<?xml version="1.0" encoding="UTF-8" ?>
