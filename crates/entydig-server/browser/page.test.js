@@ -197,7 +197,7 @@ test("with the embedded model, Tag and Lexicon work and the rest says what to do
   await shows(page, ".panel h2", "filen");
   assert.equal((await offered(page))[0], "fil..4");
   const reasons = async (part) => (await page.locator(`${part} .reason`).allInnerTexts()).sort();
-  assert.ok((await reasons(".panel")).includes("datorn"));
+  assert.ok((await reasons(".panel")).includes("sparade"));
   assert.deepEqual(await reasons(".reading"), await reasons(".panel"));
   await page.getByRole("link", { name: "Review" }).click();
   await shows(page, ".empty", /Review needs the full model.*entydig setup/);
