@@ -50,6 +50,16 @@ def measure(
     return Cost(min(c.seconds for c in costs), min(c.peak_mib for c in costs))
 
 
+def borrow_full_model(home: Path) -> None:
+    """Lets later commands use the full model, but store what they train in `home`."""
+    data = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
+    usual = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / data) / "entydig"
+    model = Path(os.environ.get("ENTYDIG_HOME") or usual) / "full.model"
+    if not model.exists():
+        sys.exit(f"there is no {model}; run `entydig setup`")
+    os.environ.update(ENTYDIG_MODEL=str(model), ENTYDIG_HOME=str(home))
+
+
 def peer(name: str) -> str | None:
     """A peer's program: from the variable with its name in capitals, or from the search path."""
     found = os.environ.get(name.upper()) or shutil.which(name)

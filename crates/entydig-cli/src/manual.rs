@@ -53,3 +53,41 @@ impl Man {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    /// The words of a shell line, up to any pipe or redirection.
+    fn words(line: &str) -> Vec<&str> {
+        let parts = line.split('"').enumerate();
+        let words = parts.flat_map(|(at, part)| match at % 2 {
+            0 => part.split_whitespace().collect(),
+            _ => vec![part],
+        });
+        words.take_while(|word| !matches!(*word, "|" | "<" | ">" | "&&")).collect()
+    }
+
+    fn faults(command: &clap::Command, found: &mut Vec<String>) {
+        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        let examples = Vec::from_iter(help.lines().filter(|line| line.starts_with("  entydig ")));
+        if examples.is_empty() && !command.has_subcommands() {
+            found.push(format!("{} has no example", command.get_name()));
+        }
+        for example in examples {
+            found.extend(
+                Cli::try_parse_from(words(example)).err().map(|e| format!("{example}: {e}")),
+            );
+        }
+        command.get_subcommands().for_each(|inner| faults(inner, found));
+    }
+
+    #[test]
+    fn every_command_has_examples_that_parse() {
+        let mut found = Vec::new();
+        faults(&Cli::command(), &mut found);
+        assert!(found.is_empty(), "{found:#?}");
+    }
+}

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use entydig::experts::{Settings, Training};
@@ -63,9 +64,10 @@ impl Args {
         if self.export.is_some() {
             return Output { output: self.export }.write(|out| Ok(training.export(out)?));
         }
-        let experts = training.train()?;
+        let start = Instant::now();
+        let (experts, seconds) = (training.train()?, start.elapsed().as_secs_f64());
         say(format_args!(
-            "The experts for {} lemmas are at {}. Use them with --method svm.",
+            "Trained experts for {} lemmas in {seconds:.3} s. They are at {}; use them with --method svm.",
             experts.lemmas(),
             experts.save(&model)?.display()
         ));

@@ -1,6 +1,9 @@
 //! The command line, run as users run it.
 
 mod encoder;
+mod evaluation;
+mod folders;
+mod markup;
 mod profiles;
 mod saldowsd;
 mod serve;
@@ -11,3 +14,4 @@ mod thesaurus;
 mod ukb;
 mod vectors;
 mod wordnet;
+mod usage;

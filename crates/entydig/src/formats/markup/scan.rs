@@ -31,7 +31,7 @@ pub enum Node {
 pub struct Scanner<'a> {
     source: &'a str,
     pub at: usize,
-    /// Whether references are checked.
+    /// Whether text and values have to be looked into.
     strict: bool,
     /// The names and values of the last start tag.
     pub attributes: Vec<(Range<usize>, Range<usize>)>,
@@ -46,6 +46,10 @@ static IN_NAME: [bool; 256] = {
     }
     table
 };
+
+fn is_allowed(c: char) -> bool {
+    matches!(c, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..)
+}
 
 #[inline]
 fn name_at(bytes: &[u8], start: usize) -> Option<Range<usize>> {
@@ -111,11 +115,12 @@ impl<'a> Scanner<'a> {
     pub fn new(source: &'a str) -> Result<Self, Malformed> {
         let bytes = source.as_bytes();
         let is_control = |b: u8| (b < b' ') & (b != b'\n') & (b != b'\t') & (b != b'\r');
-        if bytes.iter().fold(false, |any, &byte| any | is_control(byte)) {
-            let at = bytes.iter().position(|&byte| is_control(byte)).unwrap_or_default();
-            return Err((at, format!("XML cannot hold the character U+{:04X}", bytes[at])));
+        // 0xEF starts U+FFFE and U+FFFF.
+        let suspect = bytes.iter().fold(false, |any, &b| any | is_control(b) | (b == 0xEF));
+        if suspect && let Some((at, c)) = source.char_indices().find(|c| !is_allowed(c.1)) {
+            return Err((at, format!("XML cannot hold the character U+{:04X}", u32::from(c))));
         }
-        Ok(Self { strict: memchr(b'&', bytes).is_some(), ..Self::lenient(source) })
+        Ok(Self { strict: memchr::memchr2(b'&', b']', bytes).is_some(), ..Self::lenient(source) })
     }
 
     /// Only XML's own entities are known, so nothing is ever fetched or expanded.
@@ -126,10 +131,12 @@ impl<'a> Scanner<'a> {
             let Some(reference) = length.map(|length| &text[at..=at + length]) else {
                 return Err((range.start + at, "& must be written &amp;".into()));
             };
-            if quick_xml::escape::unescape(reference).is_err() {
-                let message = format!("the entity {reference} is not one of XML's own");
-                return Err((range.start + at, message));
-            }
+            let message = match quick_xml::escape::unescape(reference) {
+                Ok(text) if text.chars().all(is_allowed) => continue,
+                _ if reference.starts_with("&#") => format!("XML has no character {reference}"),
+                _ => format!("the entity {reference} is not one of XML's own"),
+            };
+            return Err((range.start + at, message));
         }
         Ok(())
     }
@@ -156,6 +163,9 @@ impl<'a> Scanner<'a> {
                 self.at = find(b'<', bytes, start).unwrap_or(bytes.len());
                 if self.strict {
                     self.check_references(start..self.at)?;
+                    if let Some(at) = self.source[start..self.at].find("]]>") {
+                        return Err((start + at, "]]> must be written ]]&gt;".into()));
+                    }
                 }
                 Node::Text(start..self.at)
             }
@@ -168,7 +178,20 @@ impl<'a> Scanner<'a> {
         self.at += length.ok_or((start, "this comment or declaration never ends".to_owned()))?;
         match rest.as_bytes() {
             [b'<', b'?', b'x', b'm', b'l', 0..=b' ', ..] => Ok(Node::Prolog(start..self.at)),
-            [b'<', b'?', ..] | [b'<', b'!', b'-', b'-', ..] => Ok(Node::Remark),
+            [b'<', b'?', ..] => match name_at(rest.as_bytes(), 2).map(|name| &rest[name.end..]) {
+                Some(after)
+                    if after.starts_with([' ', '\t', '\r', '\n']) || after.starts_with("?>") =>
+                {
+                    Ok(Node::Remark)
+                }
+                _ => Err((start, "expected a name after <?".into())),
+            },
+            [b'<', b'!', b'-', b'-', ..] => {
+                match self.source[start + 4..self.at - 2].contains("--") {
+                    true => Err((start, "a comment cannot have -- in it".into())),
+                    false => Ok(Node::Remark),
+                }
+            }
             _ if rest.starts_with("<!DOCTYPE") => Ok(Node::Prolog(start..self.at)),
             _ if rest.starts_with("<![CDATA[") => Ok(Node::Literal(start + 9..self.at - 3)),
             _ => Err((start, "expected a comment, CDATA or a document type after <!".into())),
