@@ -9,6 +9,8 @@ use crate::link::read;
 
 /// Measure `suggest`: hide a tenth of the unambiguous lemmas, and look for their classes
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig thesaurus holdout thesaurus.tsv --seed 1")]
 pub struct Args {
     /// The thesaurus to hide them in
     thesaurus: PathBuf,

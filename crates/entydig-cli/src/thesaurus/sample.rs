@@ -10,6 +10,8 @@ use crate::link::{Target, read};
 
 /// Draw ambiguous entries to label, from each class and part of speech
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig thesaurus sample thesaurus.tsv --draw 4 -o sample.tsv")]
 pub struct Args {
     /// The thesaurus to draw from
     thesaurus: PathBuf,

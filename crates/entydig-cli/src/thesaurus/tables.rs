@@ -10,6 +10,8 @@ use crate::link::read;
 
 /// Print a thesaurus's ambiguity and, given gold links, each method's accuracy
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig thesaurus tables thesaurus.tsv --gold gold.tsv")]
 pub struct Args {
     /// The thesaurus to study
     thesaurus: PathBuf,

@@ -9,6 +9,8 @@ use crate::link::read;
 
 /// Fit the weights that `link` combines its evidence with
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig train links thesaurus.tsv --gold gold.tsv -o weights.json")]
 pub struct Args {
     /// The thesaurus that the gold entries are from
     thesaurus: PathBuf,

@@ -7,6 +7,9 @@ use crate::common::{ModelChoice, probability, progress};
 
 /// Train the method rw's sense vectors on random walks in the lexicon's graph
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig train rw
+  entydig train rw --tree --stop 0.3")]
 pub struct Args {
     /// The probability that a walk stops after each step
     #[arg(long, value_name = "P", default_value_t = RandomWalks::default().stop, value_parser = probability)]

@@ -9,6 +9,8 @@ use crate::common::{ModelChoice, open};
 
 /// Train a part-of-speech tagger for a model's lexicon
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig train tagger treebank.conllu -o full.tagger")]
 pub struct Args {
     /// Treebanks in CoNLL-U, with UD's or Eukalyptus's tags, or SemCor. Name one twice to give it more weight
     #[arg(required = true)]

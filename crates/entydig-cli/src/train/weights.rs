@@ -10,6 +10,8 @@ use crate::eval::Corpora;
 
 /// Fit the weights that combine a method's evidence
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  entydig train weights dev.jsonl --also-raw -o weights.json")]
 pub struct Args {
     #[command(flatten)]
     corpora: Corpora,

@@ -12,6 +12,6 @@ mod support;
 mod tag;
 mod thesaurus;
 mod ukb;
+mod usage;
 mod vectors;
 mod wordnet;
-mod usage;

@@ -123,6 +123,10 @@ fn listed_candidates_are_ranked_and_none_is_lost_or_added() {
     assert_eq!(sets[2..], ["|", "|äta..1:1.000|äta_upp..1:-1.000|", "|äta_upp..1:04:-1.000|"]);
     assert_eq!(sandbox.ok(&["tag", "--format", "sparv"], &tagged), tagged);
 
+    let unknown = r#"<a><w sense="|får..1|fil..2|">fil</w></a>"#;
+    let unranked = sandbox.ok(&["tag", "--format", "sparv"], unknown);
+    assert_eq!(take_senses(&unranked).1, ["|får..1:-1.000|fil..2:-1.000|"]);
+
     let pinned = sandbox.ok(&["tag", "--format", "sparv", "--pin"], xml);
     assert!(take_senses(&pinned).1[1].starts_with("|fil..2:1.000|fil..4:-1.000|"));
     let own = sandbox.ok(&["tag", "--format", "sparv", "--own-candidates"], xml);

@@ -11,8 +11,8 @@ pub use training::{Settings, Training};
 use crate::lexicon::{LemmaId, SenseId};
 use crate::model::home;
 use crate::score::{Decay, Evidence, Instance, Scorer, Window};
-use crate::store::{Archive, ArchiveWriter, Lists};
-use crate::{Error, Model, Result, stored};
+use crate::store::Lists;
+use crate::{Method, Model, Result, stored};
 
 const SECTION: &str = "experts";
 /// Turns decision values into log odds. Fitted on held-out development instances.
@@ -38,38 +38,15 @@ stored! {
 }
 
 impl Experts {
-    fn path(model: &Model) -> Result<PathBuf> {
-        match model.name.as_str() {
-            "embedded" => Ok(home::folder()?.join("embedded.svm")),
-            name => Ok(home::path(name)?.with_extension("svm")),
-        }
-    }
-
     /// The experts that are stored for a model, or an error that says how to get them.
     pub fn open(model: &Model) -> Result<Self> {
-        let path = Self::path(model)?;
-        if !path.exists() {
-            return Err(model.lacks("the method svm", "word experts", "entydig train svm"));
-        }
-        let experts: Self = Archive::open(&path)?.get(SECTION)?;
-        if experts.fingerprint != model.fingerprint {
-            return Err(Error::invalid(format!(
-                "{} was trained on another lexicon than the model {} has; run `entydig train svm` again",
-                path.display(),
-                model.name
-            )));
-        }
-        Ok(experts)
+        home::find_trained(model, Method::Svm, SECTION)?
+            .ok_or_else(|| model.lacks("the method svm", "word experts", "entydig train svm"))
     }
 
     /// Stores the experts in the data folder as the model's, and returns their path.
     pub fn save(&self, model: &Model) -> Result<PathBuf> {
-        let (folder, path) = (home::folder()?, Self::path(model)?);
-        std::fs::create_dir_all(&folder).map_err(|cause| Error::io(folder.display(), cause))?;
-        let mut writer = ArchiveWriter::default();
-        writer.put(SECTION, self);
-        writer.save(&path)?;
-        Ok(path)
+        home::save_trained(model, Method::Svm, SECTION, self)
     }
 
     /// The number of lemmas that have an expert.

@@ -8,7 +8,7 @@ use super::{Columns, Format, Labels, Record, Tagged, markup};
 use crate::io::{Input, in_order};
 use crate::model::home;
 use crate::text::Passage;
-use crate::{Error, Result, Tagger};
+use crate::{Error, Options, Result, Tagger};
 
 /// Records are tagged together up to this many tokens, few enough to stay in the cache.
 const GROUP: usize = 1024;
@@ -166,6 +166,8 @@ impl Pipeline {
     pub(super) fn settings(&self) -> String {
         let tagger = &self.workers[0].tagger;
         let (model, method) = (tagger.model(), tagger.method());
+        // These two change no result, and a function's address differs from run to run.
+        let options = Options { progress: None, threads: None, ..tagger.options().clone() };
         // The fingerprint covers the lexicon alone, and neither profiles nor what was trained.
         let changed = |extension: &str| {
             let path = home::folder().ok()?.join(&model.name).with_extension(extension);
@@ -173,12 +175,7 @@ impl Pipeline {
         };
         let data =
             (&model.name, model.fingerprint, &model.weights, ["model", method.name()].map(changed));
-        format!(
-            "{} {data:?} {method} {:?} {:?}",
-            env!("CARGO_PKG_VERSION"),
-            tagger.options(),
-            self.columns
-        )
+        format!("{} {data:?} {method} {:?} {:?}", env!("CARGO_PKG_VERSION"), options, self.columns)
     }
 
     /// Tags `input` to `out`, in order. `progress` hears of the totals as they grow.

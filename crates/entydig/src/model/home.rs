@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::Model;
-use crate::{Error, Result};
+use crate::store::{Archive, ArchiveWriter, Stored};
+use crate::{Error, Method, Result};
 
 /// `$ENTYDIG_HOME`, or `entydig` in the platform's data folder.
 pub fn folder() -> Result<PathBuf> {
@@ -40,8 +41,52 @@ pub fn open(name: &str) -> Result<Model> {
 
 /// Stores a model under its name, and returns its path.
 pub fn save(model: &Model) -> Result<PathBuf> {
-    let (folder, path) = (folder()?, path(&model.name)?);
+    store(&model.to_archive(), path(&model.name)?)
+}
+
+fn store(archive: &ArchiveWriter, path: PathBuf) -> Result<PathBuf> {
+    let folder = folder()?;
     std::fs::create_dir_all(&folder).map_err(|cause| Error::io(folder.display(), cause))?;
-    model.to_archive().save(&path)?;
+    archive.save(&path)?;
     Ok(path)
+}
+
+fn trained_path(model: &Model, method: Method) -> Result<PathBuf> {
+    let own =
+        if model.name == "embedded" { folder()?.join("embedded") } else { path(&model.name)? };
+    Ok(own.with_extension(method.name()))
+}
+
+/// Stores what has been trained for a method, and returns its path. It must have the model's
+/// `fingerprint` as a field.
+pub(crate) fn save_trained(
+    model: &Model,
+    method: Method,
+    section: &str,
+    trained: &impl Stored,
+) -> Result<PathBuf> {
+    let mut writer = ArchiveWriter::default();
+    writer.put(section, trained);
+    store(&writer, trained_path(model, method)?)
+}
+
+/// What [`save_trained`] has stored, if anything.
+pub(crate) fn find_trained<T: Stored>(
+    model: &Model,
+    method: Method,
+    section: &str,
+) -> Result<Option<T>> {
+    let path = trained_path(model, method)?;
+    if !path.exists() {
+        return Ok(None);
+    }
+    let archive = Archive::open(&path)?;
+    if archive.get::<u64>(&format!("{section}.fingerprint"))? != model.fingerprint {
+        return Err(Error::invalid(format!(
+            "{} was trained on another lexicon than the model {} has; run `entydig train {method}` again",
+            path.display(),
+            model.name
+        )));
+    }
+    archive.get(section).map(Some)
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::lexicon::{LemmaId, Lexicon, SenseId};
 use crate::model::home;
-use crate::store::{Archive, ArchiveWriter, Array};
+use crate::store::Array;
 use crate::{Error, Method, Model, Result, stored};
 
 const SECTION: &str = "sense_vectors";
@@ -107,27 +107,21 @@ impl SenseVectors {
         Self { fingerprint: model.fingerprint, senses, contexts, mix: mix.into(), priors }
     }
 
-    fn path(model: &Model, method: Method) -> Result<PathBuf> {
+    fn check(method: Method) -> Result<()> {
         if !Self::METHODS.iter().any(|entry| entry.0 == method) {
             return Err(Error::invalid(format!("the method {method} has no sense vectors")));
         }
-        Ok(home::path(&model.name)?.with_extension(method.name()))
+        Ok(())
     }
 
     /// The vectors that `entydig train` has stored for [`Method::Pp`] or [`Method::Rw`], if any.
     pub fn find(model: &Model, method: Method) -> Result<Option<Self>> {
         // Without a graph, there can be none.
-        let path = model.graph.as_ref().map(|_| Self::path(model, method)).transpose()?;
-        let Some(path) = path.filter(|path| path.exists()) else { return Ok(None) };
-        let vectors: Self = Archive::open(&path)?.get(SECTION)?;
-        if vectors.fingerprint != model.fingerprint {
-            return Err(Error::invalid(format!(
-                "{} was trained on another lexicon than the model {} has; run `entydig train {method}` again",
-                path.display(),
-                model.name
-            )));
+        if model.graph.is_none() {
+            return Ok(None);
         }
-        Ok(Some(vectors))
+        Self::check(method)?;
+        home::find_trained(model, method, SECTION)
     }
 
     /// Like [`SenseVectors::find`], with an error that says how to get them.
@@ -141,12 +135,8 @@ impl SenseVectors {
 
     /// Stores the vectors in the data folder as those of a method, and returns their path.
     pub fn save(&self, model: &Model, method: Method) -> Result<PathBuf> {
-        let (folder, path) = (home::folder()?, Self::path(model, method)?);
-        std::fs::create_dir_all(&folder).map_err(|cause| Error::io(folder.display(), cause))?;
-        let mut writer = ArchiveWriter::default();
-        writer.put(SECTION, self);
-        writer.save(&path)?;
-        Ok(path)
+        Self::check(method)?;
+        home::save_trained(model, method, SECTION, self)
     }
 
     pub fn dimensions(&self) -> usize {

@@ -78,6 +78,8 @@ pub(super) struct Slot {
     pub is_new: bool,
     /// Whether the old value lists the candidates.
     rules: bool,
+    /// Whether its best sense is kept.
+    pinned: bool,
     /// The token's number in its sentence, as the input writes it.
     reference: Option<Range<usize>>,
     /// The old value of its classes, or else where one would be added.
@@ -192,6 +194,7 @@ fn add_token(
         place: range(Role::Senses).unwrap_or(end..end),
         is_new: range(Role::Senses).is_none(),
         rules: listed.is_some(),
+        pinned: chosen.is_some(),
         reference: range(Role::Reference),
         classes: range(Role::Classes).ok_or(end),
     });

@@ -113,10 +113,16 @@ pub fn write(tagged: &Tagged, index: usize, quote: u8, out: &mut Piece) {
 
 /// Writes the members of `set`, which is still escaped: the ranked first, and then the rest.
 pub fn rescore(tagged: &Tagged, index: usize, set: &str, out: &mut Piece) {
-    let ranked = || tagged.token(index).senses();
+    let (token, mut left) = (tagged.token(index), members(set).count());
     let entries = || members(set).map(Entry::parse);
+    // A sense is not certain just because the model lacks its rivals.
+    let is_unopposed = token.senses().len() == 1
+        && left > 1
+        && !tagged.markup.slots[index].pinned
+        && entries()
+            .any(|e| !e.is_multiword() && tagged.model.lexicon().sense(&unescaped(e.id)).is_none());
+    let ranked = || token.senses().filter(|_| !is_unopposed);
     let is = |entry: &Entry, id: &str| !entry.continues && unescaped(entry.id) == id;
-    let mut left = members(set).count();
     out.push("|");
     for (id, p) in ranked() {
         if let Some(entry) = entries().find(|entry| is(entry, id)) {
