@@ -66,7 +66,14 @@ class Server:
 
 @contextmanager
 def serving(folder: Path, *arguments: str | Path) -> Iterator[Server]:
-    command = [ENTYDIG, "serve", "--port", "0", "--decisions", folder / "decisions.sqlite"]
+    command = [
+        str(ENTYDIG),
+        "serve",
+        "--port",
+        "0",
+        "--decisions",
+        str(folder / "decisions.sqlite"),
+    ]
     with subprocess.Popen([*command, *arguments], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Server(process)

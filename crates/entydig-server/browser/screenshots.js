@@ -1,6 +1,6 @@
 // Pictures of each view, wide and narrow, light and dark, with the full model:
 //   node browser/screenshots.js FOLDER
-// docs/review.png is a copy of review-wide-light.png.
+// docs/review.png is the top of review-wide-light.png.
 
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
