@@ -82,11 +82,7 @@ fn all_formats_get_the_same_senses_and_keep_their_bytes() {
         Vec::from_iter(expected.lines().filter(|line| line.contains('\t')).map(|line| {
             line.split_once("Sense=").map_or("", |parts| parts.1.split('|').next().unwrap())
         }));
-    assert!(
-        expected.contains(&"mus..1") && expected.contains(&"mus..2"),
-        "{:?}",
-        std::collections::BTreeSet::from_iter(&expected)
-    );
+    assert!(expected.iter().filter(|id| id.starts_with("fil..")).count() > 1000);
 
     let tagged = tag("sparv", "3", &xml);
     let (rest, sets) = take_senses(&tagged);
