@@ -120,7 +120,7 @@ fn clean(item: &str) -> String {
     words.retain(|word| !is_filler(word));
     let word = words.join(" ");
     let is_abbreviation = word.matches('.').count() > 1 && word.len() <= 6;
-    word.trim_matches(|c: char| !c.is_alphanumeric() && !(c == '.' && is_abbreviation)).to_owned()
+    word.trim_matches(|c: char| !(c.is_alphanumeric() || c == '.' && is_abbreviation)).to_owned()
 }
 
 #[cfg(test)]
