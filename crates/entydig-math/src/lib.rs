@@ -11,6 +11,7 @@ mod lanes;
 pub mod logistic;
 pub mod packed;
 pub mod shared;
+pub mod quantised;
 pub mod simd;
 
 /// Turns log scores into probabilities, in place. If no score is finite, all are equally likely.

@@ -75,7 +75,9 @@ fn the_text_layout_and_compressed_files_give_the_same_model() {
     sandbox.write("in/SALDOM.XML.gz", packed.finish().unwrap());
     sandbox.write("in/saldo.txt", format!("\u{feff}{}", saldo_txt().replace('\n', "\r\n")));
     sandbox.ok(&["setup", "--from", "in", "--no-vectors"], "");
-    let model = |sandbox: &Sandbox| fs::read(sandbox.path("home/full.model")).unwrap();
+    // The header has the time of writing.
+    let model =
+        |sandbox: &Sandbox| fs::read(sandbox.path("home/full.model")).unwrap().split_off(64);
     assert!(model(&sandbox) == model(&Sandbox::with_full_model()));
 }
 

@@ -55,9 +55,7 @@ impl Analyser {
         for index in 0..length {
             let word = self.word(passage.form(index));
             let token = &mut passage.tokens[index];
-            let unlisted = if word.is_punctuation { Pos::Punctuation } else { Pos::Other };
-            token.pos =
-                token.given_pos.or(word.analyses.first().map(|a| a.pos)).unwrap_or(unlisted);
+            token.pos = token.given_pos.unwrap_or(word.likeliest_pos);
             token.multiword = None;
             passage.words.push(word);
         }
@@ -85,10 +83,8 @@ impl Analyser {
     /// Makes the earlier parts of a compound tokens of their own: they are its best context.
     fn add_modifiers(&mut self, passage: &mut Passage, index: usize) {
         let (host, first) = (passage.tokens[index], passage.tokens.len());
-        let analysis = host.analysis.map(usize::from);
-        if let Some(at) =
-            analysis.filter(|&at| !passage.word(index).analyses[at].modifiers.is_empty())
-        {
+        let analysis = host.analysis.filter(|_| passage.word(index).is_compound).map(usize::from);
+        if let Some(at) = analysis {
             let compound = passage.words[index].clone();
             for modifier in &compound.analyses[at].modifiers {
                 passage.words.push(self.word(&modifier.spelling));
@@ -148,7 +144,7 @@ fn with_candidates(
     let _ = given_lemma.is_some_and(|lemma| choice.add_given(lemma, false, found))
         || given_lemma.is_some_and(|lemma| insists && choice.add_given(lemma, true, found))
         || (given_lemma.is_some() && !lexicon.complete && !insists)
-        || choice.add_listed(found)
+        || choice.add_remembered(found)
         || choice.add_mistagged(insists, found);
     token.analysis = found.get(start).and_then(|first| first.analysis);
     // A partial lexicon has a function word's senses for when they are asked for.
@@ -230,6 +226,20 @@ impl Choice<'_> {
                 }
                 _ => true,
             }
+    }
+
+    /// [`Choice::add_listed`], worked out once for the tag that the form first came with.
+    fn add_remembered(&self, found: &mut Vec<Candidate>) -> bool {
+        let (pos, candidates) = self.word.candidates.get_or_init(|| {
+            let mut candidates = Vec::new();
+            self.add_listed(&mut candidates);
+            (self.pos, candidates.into())
+        });
+        if *pos != self.pos || candidates.is_empty() {
+            return !self.word.analyses.is_empty() && self.add_listed(found);
+        }
+        found.extend_from_slice(candidates);
+        true
     }
 
     fn add_listed(&self, found: &mut Vec<Candidate>) -> bool {

@@ -352,7 +352,7 @@ impl<'a> TokenRef<'a> {
 
     /// The lemma and best sense of each part of a compound that the lexicon lacks.
     pub fn compound(self) -> Option<impl Iterator<Item = (&'a str, Option<&'a str>)>> {
-        let head = self.analysis().filter(|analysis| !analysis.modifiers.is_empty())?;
+        let head = self.passage.word(self.index).is_compound.then(|| self.analysis())??;
         let best =
             move |index| self.passage.token(index, self.lexicon).senses().next().map(|s| s.0);
         let modifiers = self.passage.modifiers(self.index).zip(&head.modifiers);

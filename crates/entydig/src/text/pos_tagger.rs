@@ -76,7 +76,7 @@ pub(super) fn word_features(
         form.len() > 1 && !form.contains(char::is_lowercase),
         form.contains(|c: char| c.is_ascii_digit()),
         form.contains('-'),
-        word.analyses.first().is_some_and(|analysis| !analysis.modifiers.is_empty()),
+        word.is_compound,
     ];
     let shape = traits.iter().fold(0, |bits, &bit| bits << 1 | u64::from(bit));
     let mut class = u64::from(capitalised) << 20 | u64::from(word.is_punctuation) << 21;

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use super::pos_tagger::{PosTagger, Signature};
-use super::{compound, swedish};
+use super::{Candidate, compound, swedish};
 use crate::lexicon::{LemgramId, LemmaId, Lexicon, Pos, Reading, fold};
 use crate::store::{Archive, ArchiveWriter, Stored, key};
 use crate::{Result, stored};
@@ -65,11 +65,16 @@ pub struct Word {
     pub folded: Box<str>,
     pub is_punctuation: bool,
     pub(crate) starts_multiword: bool,
+    pub(crate) is_compound: bool,
+    /// Out of context.
+    pub(crate) likeliest_pos: Pos,
     /// Whether it is Swedish, and the whole lexicon lacks it.
     pub(crate) is_unknown_swedish: bool,
     /// Likeliest first.
     pub(crate) analyses: Vec<Analysis>,
     pub(crate) signature: Signature,
+    /// Its senses under one tag, filled in when they are first wanted.
+    pub(crate) candidates: OnceLock<(Pos, Box<[Candidate]>)>,
     /// Filled in by the first scorer to want it.
     pub(crate) meaning: OnceLock<Meaning>,
 }
@@ -124,10 +129,15 @@ impl Morphology {
             }
             _ => key(analyses.first().map_or(&*folded, |analysis| &analysis.citation)),
         };
+        let is_punctuation = !folded.contains(char::is_alphanumeric);
+        let unlisted = if is_punctuation { Pos::Punctuation } else { Pos::Other };
         let word = Word {
             key: key(&folded),
             stem,
-            is_punctuation: !folded.contains(char::is_alphanumeric),
+            is_punctuation,
+            is_compound: analyses.first().is_some_and(|analysis| !analysis.modifiers.is_empty()),
+            likeliest_pos: analyses.first().map_or(unlisted, |analysis| analysis.pos),
+            candidates: OnceLock::new(),
             starts_multiword: listed.iter().any(|reading| reading.is(Reading::CONTINUES)),
             is_unknown_swedish: self.language == Language::Swedish
                 && self.lexicon.complete

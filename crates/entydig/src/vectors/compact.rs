@@ -94,11 +94,13 @@ impl WordVectors {
 
     /// The unit vector of a [`fold`]ed word.
     pub fn get(&self, folded: &str) -> Option<Vec<f32>> {
-        let mut vector = vec![0.0; self.dimensions];
-        self.index.rows(folded, self.scales.len(), |row| {
-            let values = &self.values[row * self.dimensions..][..self.dimensions];
-            add_scaled_i8(&mut vector, self.scales[row], values);
-        });
+        let (mut vector, mut rows) = (vec![0.0; self.dimensions], Vec::with_capacity(64));
+        self.index.rows(folded, self.scales.len(), |row| rows.push(row));
+        let values = |row: usize| &self.values[row * self.dimensions..][..self.dimensions];
+        // Touching all rows first makes their cache misses overlap.
+        let lines = rows.iter().flat_map(|&row| values(row).iter().step_by(64));
+        std::hint::black_box(lines.fold(0, |all, value| all ^ value));
+        rows.iter().for_each(|&row| add_scaled_i8(&mut vector, self.scales[row], values(row)));
         (normalise(&mut vector) > 0.0).then_some(vector)
     }
 }

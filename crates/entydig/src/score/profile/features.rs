@@ -1,5 +1,6 @@
 //! Describing a context, the same way for an example and for a word to be tagged.
 
+use entydig_math::quantised::Direction;
 use entydig_math::simd::{add_scaled_i8, quantise};
 
 use crate::lexicon::Pos;
@@ -25,6 +26,9 @@ pub const FEATURES: usize = Column::Valency as usize + 1;
 
 /// Commoner words say nothing by their presence alone.
 const MIN_RARITY: f32 = 0.2;
+/// A function word's sense depends on its own phrase, not on the sentence's topic.
+const FUNCTION_WORD_REACH: u32 = 3;
+const MAX_TOPIC_WORDS: usize = 48;
 
 #[inline]
 pub fn feature(column: Column, kind: i32, value: u64) -> u32 {
@@ -70,21 +74,23 @@ impl Meanings {
         add_scaled_i8(sum, weight * rarity * rarity * scale, vector);
     }
 
-    /// The instance's weighted features, and the sum of its context's vectors.
+    /// Finds the instance's weighted features and the direction of its context's vectors, and
+    /// returns whether there is one.
     pub fn describe(
         &self,
         instance: &Instance,
         features: &mut Vec<(u32, f32)>,
-        topic: &mut Vec<f32>,
-    ) {
+        topic: &mut Direction,
+    ) -> bool {
         let passage = instance.passage;
         features.clear();
-        topic.clear();
-        topic.resize(self.dimensions(), 0.0);
+        let (mut terms, mut count) = ([(0.0, &[][..]); MAX_TOPIC_WORDS], 0);
+        let reach =
+            if passage.pos(instance.target).is_content() { u32::MAX } else { FUNCTION_WORD_REACH };
         // Two tokens before the target and four after; the sentence's edge is like punctuation.
         let mut frame: [(Option<&Word>, Pos); 7] = [(None, Pos::Punctuation); 7];
         let mut lacks_partner = passage.pos(instance.target) != Pos::Noun;
-        for near in instance.context {
+        for near in instance.context.iter().filter(|near| near.offset.unsigned_abs() <= reach) {
             let (word, pos) = (passage.word(near.token as usize), passage.pos(near.token as usize));
             if word.is_punctuation {
                 continue;
@@ -92,7 +98,7 @@ impl Meanings {
             if let Some(place) = frame.get_mut((near.offset + 2) as usize) {
                 *place = (Some(word), pos);
             }
-            let rarity = self.of(word).rarity;
+            let Meaning { rarity, ref vector, scale } = *self.of(word);
             if rarity >= MIN_RARITY {
                 let stem = feature(Column::Words, 0, word.stem);
                 match features.iter_mut().rev().take(64).find(|known| known.0 == stem) {
@@ -103,7 +109,10 @@ impl Meanings {
                 let is_partner =
                     lacks_partner && pos == Pos::Noun && (1..=3).contains(&near.offset);
                 lacks_partner &= !is_partner;
-                self.add(topic, word, near.weight * if is_partner { 2.0 } else { 1.0 });
+                if let Some(term) = terms.get_mut(count).filter(|_| !vector.is_empty()) {
+                    let weight = near.weight * if is_partner { 2.0 } else { 1.0 };
+                    (*term, count) = ((weight * rarity * rarity * scale, &vector[..]), count + 1);
+                }
             }
         }
 
@@ -124,6 +133,7 @@ impl Meanings {
             add(Column::Valency, 1, pair(marker, kind as u64));
             add(Column::Valency, 2, pair(has_subject.into(), kind as u64));
         }
+        topic.set(&terms[..count])
     }
 }
 

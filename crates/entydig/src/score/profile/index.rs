@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use entydig_math::simd::{add_scaled, normalise, quantise};
+use entydig_math::quantised::Direction;
+use entydig_math::simd::{normalise, quantise};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -231,7 +232,7 @@ impl Compiler<'_> {
     fn examples(&mut self, examples: &[Example], entries: &mut Vec<Entry>) -> Vec<f32> {
         let mut sum = vec![0.0; self.meanings.dimensions()];
         let (mut totals, mut features) = (FxHashMap::<u32, f32>::default(), Vec::new());
-        let (mut context, mut topic) = (Vec::new(), Vec::new());
+        let (mut context, mut topic) = (Vec::new(), Direction::default());
         for example in examples {
             let passage = &mut self.passage;
             let given = Given { target: true, ..Given::default() };
@@ -241,12 +242,12 @@ impl Compiler<'_> {
             context.clear();
             ProfileIndex::WINDOW.around(passage, 0..passage.len(), target, target, &mut context);
             let instance = Instance { passage, target, context: &context };
-            self.meanings.describe(&instance, &mut features, &mut topic);
+            if self.meanings.describe(&instance, &mut features, &mut topic) {
+                topic.add_to(&mut sum);
+            }
             features
                 .iter()
                 .for_each(|&(feature, weight)| *totals.entry(feature).or_default() += weight);
-            normalise(&mut topic);
-            add_scaled(&mut sum, 1.0, &topic);
         }
         entries.extend(totals.into_iter().map(|(feature, total)| {
             let column = column_of(feature);

@@ -5,7 +5,7 @@ mod index;
 
 use std::sync::Arc;
 
-use entydig_math::simd::{dot_i8, normalise};
+use entydig_math::quantised::Direction;
 
 use features::FEATURES;
 pub(super) use features::Meanings;
@@ -52,13 +52,13 @@ pub struct ProfileMatch {
     index: Arc<ProfileIndex>,
     meanings: Meanings,
     features: Vec<(u32, f32)>,
-    topic: Vec<f32>,
+    topic: Direction,
 }
 
 impl ProfileMatch {
     pub fn new(index: Arc<ProfileIndex>, vectors: Option<WordVectors>) -> Self {
         let meanings = Meanings { rarity: index.rarity.clone(), vectors };
-        Self { index, meanings, features: Vec::new(), topic: Vec::new() }
+        Self { index, meanings, features: Vec::new(), topic: Direction::default() }
     }
 }
 
@@ -80,10 +80,13 @@ impl Scorer for ProfileMatch {
 
     fn score(&mut self, instance: &Instance, evidence: &mut Evidence) {
         let candidates = instance.candidates();
-        self.meanings.describe(instance, &mut self.features, &mut self.topic);
+        let has_topic = self.meanings.describe(instance, &mut self.features, &mut self.topic);
         let mut first_row = 0;
         for same in candidates.chunk_by(|a, b| a.lemma == b.lemma) {
             let entries = self.index.entries.get(same[0].lemma.index());
+            // Loads that depend on no branch wait for memory together rather than in turn.
+            let wanted = self.features.iter().filter_map(|f| entries.get(guess(entries, f.0)));
+            std::hint::black_box(wanted.fold(0, |all, entry| all ^ entry.feature));
             for &(feature, weight) in &self.features {
                 let from = position(entries, feature);
                 for entry in entries[from..].iter().take_while(|entry| entry.feature == feature) {
@@ -95,10 +98,10 @@ impl Scorer for ProfileMatch {
             }
             first_row += same.len();
         }
-        if normalise(&mut self.topic) > 0.0 {
+        if has_topic {
             for (row, candidate) in candidates.iter().enumerate() {
                 for (column, (scale, vector)) in self.index.vectors(candidate.sense).enumerate() {
-                    *evidence.at(row, FEATURES + column) = scale * dot_i8(&self.topic, vector);
+                    *evidence.at(row, FEATURES + column) = scale * self.topic.dot(vector);
                 }
             }
         }
@@ -109,11 +112,22 @@ impl Scorer for ProfileMatch {
     }
 }
 
-/// Where `feature` is or would be. Features are hashes, so its value tells its place to within a
-/// few entries, which costs one cache miss where bisection costs several.
+/// Features are hashes, so one's value tells its place to within a few entries.
+#[inline]
+fn guess(entries: &[index::Entry], feature: u32) -> usize {
+    ((u64::from(feature) * entries.len() as u64) >> 32) as usize
+}
+
+/// Where `feature` is or would be. This costs one cache miss where bisection costs several.
 #[inline]
 fn position(entries: &[index::Entry], feature: u32) -> usize {
-    let mut at = ((u64::from(feature) * entries.len() as u64) >> 32) as usize;
+    let mut at = guess(entries, feature);
+    // Long lists stray further from the guess, which a second one makes up for.
+    if let Some(entry) = entries.get(at) {
+        at = (at + guess(entries, feature))
+            .saturating_sub(guess(entries, entry.feature))
+            .min(entries.len());
+    }
     while at > 0 && entries[at - 1].feature >= feature {
         at -= 1;
     }
