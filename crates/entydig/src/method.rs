@@ -12,7 +12,9 @@ use crate::vectors::SenseVectors;
 use crate::{Error, Model, Result};
 
 /// PageRank costs several times the rest of `auto`, and changes little where that is sure.
-const PAGERANK_BELOW: f32 = 0.55;
+const PAGERANK_BELOW: f32 = 0.7;
+/// The vectors of a sense's neighbours in SALDO tell most of what it does.
+const PAGERANK_WITH_VECTORS_BELOW: f32 = 0.45;
 /// The tokens to each side that a walk on a wordnet starts from, across sentences.
 const DISCOURSE: usize = 60;
 /// As in the benchmark paper.
@@ -132,7 +134,8 @@ fn auto_stages(model: &Model) -> Vec<(Vec<Box<dyn Scorer>>, f32)> {
             Some(_) => Box::new(DiscourseRank::new(model, graph, DISCOURSE)),
             None => Box::new(PageRank::new(morphology, graph)),
         };
-        stages.push((vec![walk], PAGERANK_BELOW));
+        let has_more = model.vectors.is_some() && model.synsets.is_none();
+        stages.push((vec![walk], if has_more { PAGERANK_WITH_VECTORS_BELOW } else { PAGERANK_BELOW }));
     }
     stages
 }

@@ -54,7 +54,9 @@ impl Meanings {
                 return Meaning::default();
             }
             let rarity = self.rarity.get(word.stem).first().copied().unwrap_or(1.0);
-            let found = self.vectors.as_ref().and_then(|vectors| {
+            // Numbers are many, and the vectors of their digits say nothing.
+            let is_number = !word.folded.contains(char::is_alphabetic);
+            let found = self.vectors.as_ref().filter(|_| !is_number).and_then(|vectors| {
                 vectors.get(&word.folded).or_else(|| vectors.get(word.citation()))
             });
             let mut vector = Vec::new();
