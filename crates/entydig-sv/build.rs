@@ -7,7 +7,6 @@ use entydig::Model;
 use entydig::formats::{profiles::ProfileFile, weights};
 use entydig::io::Input;
 use entydig::profile::ProfileSet;
-use entydig::store::Archive;
 use entydig::text::{Language, Morphology, PosTagger};
 
 fn main() {
@@ -20,7 +19,8 @@ fn main() {
 
 fn compile() -> Result<(), Box<dyn Error>> {
     let files = ProfileFile::read_all(Path::new("profiles"))?;
-    let pos_tagger = Some(PosTagger::load(&Archive::open(Path::new("learned/embedded.tagger"))?)?);
+    let pos_tagger =
+        Some(PosTagger::read("the tagger", &std::fs::read("learned/embedded.tagger")?)?);
     let lexicon = ProfileFile::lexicon(&files)?;
     let mut model =
         Model::new("embedded", Morphology { language: Language::Swedish, lexicon, pos_tagger });

@@ -10,8 +10,8 @@ pub mod dense;
 mod lanes;
 pub mod logistic;
 pub mod packed;
-pub mod shared;
 pub mod quantised;
+pub mod shared;
 pub mod simd;
 
 /// Turns log scores into probabilities, in place. If no score is finite, all are equally likely.

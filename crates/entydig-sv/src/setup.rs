@@ -9,16 +9,13 @@ use entydig::io::download::{Check, Progress, download};
 use entydig::io::{Input, extension, without_compression};
 use entydig::lexicon::{Lexicon, LexiconBuilder};
 use entydig::model::home;
-use entydig::store::Archive;
 use entydig::text::{Language, Morphology, PosTagger};
 use entydig::vectors::WordVectors;
 use entydig::{Error, Model, Result};
 
-use crate::Aligned;
-
 pub const NAME: &str = "full";
 
-static POS_TAGGER: &Aligned<[u8]> = &Aligned(*include_bytes!("../learned/full.tagger"));
+static POS_TAGGER: &[u8] = include_bytes!("../learned/full.tagger");
 
 /// A file that the model is built from.
 struct Resource {
@@ -140,8 +137,7 @@ impl Sources {
         progress("reading the lexicon and the vectors", 0, None);
         let read_vectors = || vectors.as_deref().map(read_embeddings).transpose();
         let (lexicon, embeddings) = rayon::join(|| read_lexicon(&senses, &forms), read_vectors);
-        let pos_tagger =
-            Some(PosTagger::load(&Archive::from_static("the tagger", &POS_TAGGER.0)?)?);
+        let pos_tagger = Some(PosTagger::read("the tagger", POS_TAGGER)?);
         let mut model = Model::new(
             NAME,
             Morphology { language: Language::Swedish, lexicon: lexicon?, pos_tagger },

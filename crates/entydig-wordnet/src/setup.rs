@@ -10,7 +10,6 @@ use entydig::io::Input;
 use entydig::model::Synsets;
 use entydig::profile::ProfileSet;
 use entydig::score::Usage;
-use entydig::store::Archive;
 use entydig::text::{Language, Morphology, PosTagger};
 use entydig::vectors::WordVectors;
 use entydig::{Error, Model, Result};
@@ -19,11 +18,7 @@ use rustc_hash::FxHashMap;
 use crate::wordnet::Wordnet;
 use crate::{glosses, lexicon, relations};
 
-/// Archives are used in place, so their tables must be aligned.
-#[repr(C, align(64))]
-struct Aligned<Bytes: ?Sized>(Bytes);
-
-static ENGLISH_TAGGER: &Aligned<[u8]> = &Aligned(*include_bytes!("../learned/english.tagger"));
+static ENGLISH_TAGGER: &[u8] = include_bytes!("../learned/english.tagger");
 
 /// The files that a model is built from.
 #[derive(Clone, Debug)]
@@ -66,7 +61,7 @@ impl Sources {
         let (lexicon, embeddings) = rayon::join(|| lexicon::build(&wordnet), read_vectors);
         let lexicon =
             lexicon.map_err(|e| Error::invalid(format!("{}: {e}", self.wordnet.display())))?;
-        let tagger = || PosTagger::load(&Archive::from_static("the tagger", &ENGLISH_TAGGER.0)?);
+        let tagger = || PosTagger::read("the tagger", ENGLISH_TAGGER);
         let pos_tagger = wordnet.is_english.then(tagger).transpose()?;
         let language = if wordnet.is_english { Language::English } else { Language::Other };
         let mut model = Model::new(name, Morphology { language, lexicon, pos_tagger });

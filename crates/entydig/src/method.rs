@@ -135,7 +135,10 @@ fn auto_stages(model: &Model) -> Vec<(Vec<Box<dyn Scorer>>, f32)> {
             None => Box::new(PageRank::new(morphology, graph)),
         };
         let has_more = model.vectors.is_some() && model.synsets.is_none();
-        stages.push((vec![walk], if has_more { PAGERANK_WITH_VECTORS_BELOW } else { PAGERANK_BELOW }));
+        stages.push((
+            vec![walk],
+            if has_more { PAGERANK_WITH_VECTORS_BELOW } else { PAGERANK_BELOW },
+        ));
     }
     stages
 }

@@ -36,8 +36,12 @@ pub(crate) struct Client {
 
 impl Client {
     pub fn new(token: Option<String>) -> Self {
+        // The default provider adds 2 MB to the program, and a minute to its build.
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
+            .root_certs(RootCerts::PlatformVerifier);
         let agent = ureq::Agent::config_builder()
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(tls.build())
             .user_agent(concat!("entydig/", env!("CARGO_PKG_VERSION")))
             .redirect_auth_headers(RedirectAuthHeaders::SameHost)
             .timeout_connect(Some(Duration::from_secs(10)))

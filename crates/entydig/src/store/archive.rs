@@ -11,6 +11,7 @@ use bytemuck::{Pod, Zeroable};
 use bytes::Bytes;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
+use super::Array;
 use crate::io::AtomicFile;
 use crate::{Error, Result};
 
@@ -169,6 +170,12 @@ impl Archive {
     /// Opens an archive that is compiled into the program, aligned to 64 bytes.
     pub fn from_static(name: &str, bytes: &'static [u8]) -> Result<Self> {
         Self::parse(name.to_owned(), Bytes::from_static(bytes), |_| true)
+    }
+
+    pub fn from_vec(name: &str, bytes: Vec<u8>) -> Result<Self> {
+        // Tables need their items' alignment, which a vector of bytes does not promise.
+        let aligned = Array::from(bytemuck::pod_collect_to_vec::<u8, u64>(&bytes));
+        Self::parse(name.to_owned(), aligned.into_bytes().slice(..bytes.len()), |_| false)
     }
 
     fn parse(file: String, bytes: Bytes, untouched: impl Fn(&Header) -> bool) -> Result<Self> {

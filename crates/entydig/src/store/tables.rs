@@ -36,6 +36,12 @@ impl<T: Pod + Send> FromIterator<T> for Array<T> {
     }
 }
 
+impl<T> Array<T> {
+    pub(super) fn into_bytes(self) -> Bytes {
+        self.bytes
+    }
+}
+
 impl<T: Pod> Deref for Array<T> {
     type Target = [T];
 

@@ -8,9 +8,10 @@ use std::path::Path;
 
 use super::passage::Passage;
 use super::word::Word;
+use crate::io::AtomicFile;
 use crate::lexicon::{LemmaId, Lexicon, Pos, Reading};
 use crate::store::{Archive, ArchiveWriter, Array, Multimap, key, pair};
-use crate::{Result, stored};
+use crate::{Error, Result, stored};
 
 pub(super) const ROWS: usize = 1 << 17;
 /// A word has features as the token itself, and as each of two neighbours on either side.
@@ -163,14 +164,18 @@ fn accumulate<T: Copy + Into<i16>>(sum: &mut Scores, weights: &[T; Pos::COUNT]) 
 impl PosTagger {
     const SECTION: &str = "pos_tagger";
 
-    pub fn load(archive: &Archive) -> Result<Self> {
-        archive.get(Self::SECTION)
+    /// Reads what [`PosTagger::save`] wrote.
+    pub fn read(name: &str, packed: &[u8]) -> Result<Self> {
+        let bytes = zstd::decode_all(packed).map_err(|cause| Error::io(name, cause))?;
+        Archive::from_vec(name, bytes)?.get(Self::SECTION)
     }
 
+    /// Writes the tagger compressed, since programs carry it only to put it into models.
     pub fn save(&self, path: &Path) -> Result<()> {
         let mut writer = ArchiveWriter::default();
         writer.put(Self::SECTION, self);
-        writer.save(path)
+        let packed = zstd::encode_all(&writer.to_vec()[..], 19);
+        AtomicFile::write_whole(path, &packed.map_err(|cause| Error::io(path.display(), cause))?)
     }
 
     pub(super) fn seen(&self, form: &str, lexicon: &Lexicon, lemma: LemmaId) -> f32 {
