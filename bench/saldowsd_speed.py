@@ -39,6 +39,22 @@ def write_vectors(path: Path, keys: list[str], dimensions: int) -> None:
             file.write(b"%b %b\n" % (key.encode(), vector.tobytes()))
 
 
+def sparv_flags(folder: Path, rows: list[str], dimensions: int) -> Command:
+    """Writes vectors for the rows, and returns the flags with which Sparv would use them."""
+    with gzip.open(DATA / "saldo/saldo.txt.gz", "rt", encoding="utf-8") as file:
+        senses = list(dict.fromkeys(line.split("\t")[0] for line in file))
+    seen = (row.split("\t")[4] for row in rows)
+    lemmas = list(dict.fromkeys(key for key in seen if " " not in key and key != "$SENT$"))
+    lemmas += (f"ord{number}..nn" for number in range(LEMMAS - len(lemmas)))
+    write_vectors(folder / "s.bin", senses, dimensions)
+    write_vectors(folder / "c.bin", lemmas, dimensions)
+    return [
+        *("--format", "tab", "vector-wsd", "--s1-prior", 1, "--decay"),
+        *("--sv-file", folder / "s.bin", "--cv-file", folder / "c.bin"),
+        *("--context-width", WIDTH),
+    ]
+
+
 def largest_difference(ours: Path, theirs: Path) -> float:
     """Past the first rows, to which the port gives no context."""
     with ours.open("rb") as a, theirs.open("rb") as b:
@@ -50,11 +66,6 @@ def largest_difference(ours: Path, theirs: Path) -> float:
 
 def main() -> None:
     rows = sparv_rows()
-    with gzip.open(DATA / "saldo/saldo.txt.gz", "rt", encoding="utf-8") as file:
-        senses = list(dict.fromkeys(line.split("\t")[0] for line in file))
-    seen = (row.split("\t")[4] for row in rows)
-    lemmas = list(dict.fromkeys(key for key in seen if " " not in key and key != "$SENT$"))
-    lemmas += (f"ord{number}..nn" for number in range(LEMMAS - len(lemmas)))
     programs: dict[str, Command] = {"entydig saldowsd": [ENTYDIG, "saldowsd"]}
     programs["entydig saldowsd --threads 1"] = [ENTYDIG, "saldowsd", "--threads", 1]
     if port := peer("saldowsd"):
@@ -65,13 +76,7 @@ def main() -> None:
         for size, count in (("none", 0), ("all", len(rows))):
             (folder / size).write_text("".join(rows[:count]), "utf-8")
         for dimensions in (200, 512):
-            write_vectors(folder / "s.bin", senses, dimensions)
-            write_vectors(folder / "c.bin", lemmas, dimensions)
-            flags: Command = [
-                *("--format", "tab", "vector-wsd", "--s1-prior", 1, "--decay"),
-                *("--sv-file", folder / "s.bin", "--cv-file", folder / "c.bin"),
-                *("--context-width", WIDTH),
-            ]
+            flags = sparv_flags(folder, rows, dimensions)
             fastest = 0.0
             for label, program in programs.items():
                 command, runs = [*program, *flags], 1 if label == "saldowsd" else 3

@@ -1,36 +1,66 @@
-"""Tagging raw text: throughput beside PyPI's saldowsd, memory, start-up and setup."""
+"""Tagging raw text: throughput beside PyPI's saldowsd, start-up and setup.
+
+With --memory, also the peak memory on ten copies of the text.
+"""
 
 import gzip
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
-from common import DATA, ENTYDIG, measure, table
+from common import DATA, ENTYDIG, Command, measure, peer, table
+from saldowsd_speed import sparv_flags, sparv_rows
 
 SENTENCE = "Hon åt fil med müsli och sparade filen på datorn."
 
 
+def peer_rate(folder: Path) -> float | None:
+    """saldowsd's tokens a second, on tokens that are already analysed, at 200 dimensions."""
+    if not (port := peer("saldowsd")):
+        return None
+    rows = sparv_rows()
+    (folder / "rows").write_text("".join(rows), "utf-8")
+    command = [port, *sparv_flags(folder, rows, 200)]
+    return len(rows) / measure(command, folder / "rows", folder / "scores", runs=2).seconds
+
+
 def throughput(folder: Path, text: Path) -> None:
-    tagged = folder / "tagged.conllu"
-    rows, tokens = [], 0
-    for model, method in [("full", "auto"), ("embedded", "auto"), ("full", "ppr"), ("full", "first")]:
-        command = [ENTYDIG, "tag", "--model", model, "--method", method, text]
-        cost = measure([str(word) for word in command], stdout=tagged, runs=1 if rows else 2)
+    tagged, rates, tokens = folder / "tagged.conllu", [], 0
+    for model, method in [
+        ("full", "auto"),
+        ("embedded", "auto"),
+        ("full", "ppr"),
+        ("full", "first"),
+    ]:
+        command: Command = [ENTYDIG, "tag", "--model", model, "--method", method, text]
+        cost = measure(command, stdout=tagged, runs=1 if rates else 2)
         with open(tagged, "rb") as file:
-            tokens = sum(line[:1].isdigit() for line in file)
-        rows.append((f"{model}, {method}", f"{tokens / cost.seconds:,.0f}", f"{cost.peak_mib:.0f}"))
-    copying = measure(["cat", text, tagged], stdout=folder / "copy")
-    rows.append(("`cat` of input and output", f"{tokens / copying.seconds:,.0f}", ""))
-    table(["Raw text to CoNLL-U", "Tokens a second", "Peak MiB"], rows)
+            tokens = tokens or sum(line[:1].isdigit() for line in file)
+        rates.append((f"{model}, `{method}`", tokens / cost.seconds, f"{cost.peak_mib:.0f}"))
+    copying = measure(["cat", tagged], stdout=folder / "copy")
+    rates.append(("`cat` of the output", tokens / copying.seconds, ""))
+    if theirs := peer_rate(folder):
+        rates.append(("saldowsd, on analysed tokens", theirs, ""))
+    rows = [(n, f"{r:,.0f}", f"{r / theirs:.1f}" if theirs else "", mib) for n, r, mib in rates]
+    table(["Raw text to CoNLL-U", "Tokens a second", "Times saldowsd", "Peak MiB"], rows)
 
 
 def memory(folder: Path, text: Path) -> None:
     rows = []
-    for name, content in [("lines", text.read_bytes()), ("one line", text.read_bytes().replace(b"\n", b" "))]:
+    for name, content in [
+        ("lines", text.read_bytes()),
+        ("one line", text.read_bytes().replace(b"\n", b" ")),
+    ]:
         with open(folder / "ten.txt", "wb") as file:
             file.writelines([content] * 10)
-        rows.append((f"Ten copies, {name}", f"{measure([ENTYDIG, 'tag', folder / 'ten.txt'], runs=1).peak_mib:.0f}"))
+        rows.append(
+            (
+                f"Ten copies, {name}",
+                f"{measure([ENTYDIG, 'tag', folder / 'ten.txt'], runs=1).peak_mib:.0f}",
+            )
+        )
     table(["Input", "Peak MiB"], rows)
 
 
@@ -54,7 +84,8 @@ def main() -> None:
             shutil.copyfileobj(packed, plain)
         throughput(folder, text)
         start_up(folder)
-        memory(folder, text)
+        if "--memory" in sys.argv:
+            memory(folder, text)
 
 
 if __name__ == "__main__":
