@@ -1,5 +1,9 @@
 //! What text analysis knows about Swedish beyond the lexicon.
 
+use std::borrow::Cow;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
 use crate::lexicon::Pos;
 
 /// Abbreviations that are written with one final stop and seldom end a sentence.
@@ -132,4 +136,11 @@ pub fn guess_lemma(form: &str, pos: Pos) -> &str {
         Some(&form[..stem.len() + kept])
     };
     endings.iter().find_map(cut).unwrap_or(form)
+}
+
+/// Snowball's stem, also without the definite endings that it leaves: *dator-n*, *hus-et*.
+pub fn stem(word: &str) -> Cow<'_, str> {
+    let endings = [("orn", 1), ("eln", 1), ("het", 0), ("et", 2), ("ets", 3)];
+    let cut = endings.iter().find(|(ending, _)| word.ends_with(ending) && word.len() > 4);
+    Stemmer::create(Algorithm::Swedish).stem(&word[..word.len() - cut.map_or(0, |cut| cut.1)])
 }

@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use rust_stemmers::{Algorithm, Stemmer};
-
 use super::pos_tagger::{PosTagger, Signature};
 use super::{Candidate, compound, swedish};
 use crate::lexicon::{LemgramId, LemmaId, Lexicon, Pos, Reading, fold};
@@ -123,11 +121,10 @@ impl Morphology {
         let folded = fold(form);
         let listed = self.lexicon.readings(&folded);
         let (analyses, readings) = self.analyses(form, &folded);
+        let citation = analyses.first().map_or(&*folded, |analysis| &analysis.citation);
         let stem = match self.language {
-            Language::Swedish if folded.len() <= MAX_WORD => {
-                key(&Stemmer::create(Algorithm::Swedish).stem(&folded))
-            }
-            _ => key(analyses.first().map_or(&*folded, |analysis| &analysis.citation)),
+            Language::Swedish if folded.len() <= MAX_WORD => key(&swedish::stem(&fold(citation))),
+            _ => key(citation),
         };
         let is_punctuation = !folded.contains(char::is_alphanumeric);
         let unlisted = if is_punctuation { Pos::Punctuation } else { Pos::Other };
