@@ -59,7 +59,7 @@ impl std::ops::Deref for Entry {
 
 impl Entry {
     /// Names the entry by its content, so that it can be found in a changed file by
-    /// [`Thesaurus::find`]. People store these, so the form must never change.
+    /// [`Thesaurus::find`].
     pub fn key(&self) -> String {
         let Self { record: Record { class, paragraph, word, .. }, repeat, .. } = self;
         let (class, word) = (fold(class), fold(word));
