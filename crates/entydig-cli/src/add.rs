@@ -45,7 +45,9 @@ impl Args {
                     .try_for_each(|file| file.add_to(&mut profiles, lexicon))?;
                 continue;
             }
-            let (corpus, mut unknown) = (corpus::read(path, None)?, Vec::new());
+            let mut reader = corpus::Reader::default();
+            reader.model = Some(&model);
+            let (corpus, mut unknown) = (reader.read(path)?.0, Vec::new());
             let known = Vec::from_iter(
                 corpus.examples(lexicon).filter_map(|e| e.map_err(|id| unknown.push(id)).ok()),
             );

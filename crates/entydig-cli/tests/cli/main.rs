@@ -3,6 +3,7 @@
 mod encoder;
 mod evaluation;
 mod folders;
+mod fuzz;
 mod markup;
 mod profiles;
 mod saldowsd;
