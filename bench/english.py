@@ -26,7 +26,7 @@ FLOORS = {
 }
 
 
-def setup(name: str, *options: str | Path) -> None:
+def setup(name: str, *options: str | Path | int) -> None:
     if not (Path(os.environ["ENTYDIG_HOME"]) / f"{name}.model").exists():
         cost = measure([ENTYDIG, "setup", "--wordnet", WORDNET, "--name", name, *options], runs=1)
         print(f"Setting up {name}: {cost.seconds:.0f} s, {cost.peak_mib:,.0f} MiB\n", flush=True)
@@ -59,7 +59,7 @@ def main(folder: Path, args: argparse.Namespace) -> None:
         tar.extractall(folder, filter="data")
     corpus = folder / "raganato/ALL/ALL.data.xml"
     gold = keys(corpus.with_name("ALL.gold.key.txt").read_text())
-    vectors = ["--vectors", args.vectors] if args.vectors else []
+    vectors: Command = ["--vectors", args.vectors] if args.vectors else []
     runs = [("wn", method) for method in ["first", "ppr", "auto"]]
     models = ["wn", "en" if vectors else "semcor"]
     setup("wn")
@@ -72,7 +72,7 @@ def main(folder: Path, args: argparse.Namespace) -> None:
 
     rows, floors = [], Floors()
     for model, method in runs:
-        choice = [corpus, "--model", model, "--method", method]
+        choice: Command = [corpus, "--model", model, "--method", method]
         answers = keys(output([ENTYDIG, "tag", *choice, "--to", "key"]))
         own, raw = (
             100 * json.loads(output([ENTYDIG, "eval", *choice, "--json", *more]))[0]["f1"]

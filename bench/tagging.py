@@ -27,7 +27,8 @@ def peer_rate(folder: Path) -> float | None:
 
 
 def throughput(folder: Path, text: Path) -> None:
-    tagged, rates, tokens = folder / "tagged.conllu", [], 0
+    tagged, tokens = folder / "tagged.conllu", 0
+    rates: list[tuple[str, float, str]] = []
     for model, method in [
         ("full", "auto"),
         ("embedded", "auto"),

@@ -37,6 +37,7 @@ pub(crate) struct Client {
 impl Client {
     pub fn new(token: Option<String>) -> Self {
         // The default provider adds 2 MB to the program, and a minute to its build.
+        #[allow(deprecated, reason = "ring lacks only post-quantum key exchange")]
         let tls = TlsConfig::builder()
             .unversioned_rustls_crypto_provider(rustls::crypto::ring::default_provider().into())
             .root_certs(RootCerts::PlatformVerifier);

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use crate::lexicon::{LemmaId, Lexicon, SenseId};
-use crate::store::{Array, Lists, Strings};
+use crate::store::{Array, Lists, Packed, Strings};
 use crate::stored;
 
 /// A written share counts as much as this many occurrences of the lemma in a corpus.
@@ -127,11 +127,18 @@ stored! {
         /// Sorted; the other tables follow its order.
         senses: Array<SenseId>,
         glosses: Strings,
-        cues: Strings,
         counts: Array<f32>,
+        wording: Packed<Wording>,
+        shares: Array<Share>,
+    }
+}
+
+stored! {
+    /// Tagging reads none of this, but only what it was compiled into.
+    struct Wording {
+        cues: Strings,
         examples: Lists<StoredExample>,
         texts: Strings,
-        shares: Array<Share>,
     }
 }
 
@@ -146,12 +153,14 @@ impl Profiles {
         Self {
             senses: set.senses.keys().copied().collect(),
             glosses: profiles().map(|profile| &profile.gloss).collect(),
-            cues: profiles().map(|profile| profile.cues.join("\n")).collect(),
             counts: profiles().map(|profile| profile.count).collect(),
-            examples: profiles()
-                .map(|p| Vec::from_iter(p.examples.iter().map(&mut store)))
-                .collect(),
-            texts: profiles().flat_map(|p| &p.examples).map(|example| &example.text).collect(),
+            wording: Packed::new(Wording {
+                cues: profiles().map(|profile| profile.cues.join("\n")).collect(),
+                examples: profiles()
+                    .map(|p| Vec::from_iter(p.examples.iter().map(&mut store)))
+                    .collect(),
+                texts: profiles().flat_map(|p| &p.examples).map(|example| &example.text).collect(),
+            }),
             shares: (set.shares.iter())
                 .map(|(&(lemma, sense), &share)| Share { lemma, sense, share })
                 .collect(),
@@ -169,14 +178,15 @@ impl Profiles {
 
     pub fn get(&self, sense: SenseId) -> Option<Profile> {
         let at = self.senses.binary_search(&sense).ok()?;
+        let Wording { cues, examples, texts } = self.wording.get()?;
         let example = |stored: &StoredExample| Example {
-            text: self.texts.get(stored.text as usize).to_owned(),
+            text: texts.get(stored.text as usize).to_owned(),
             target: stored.start as usize..stored.end as usize,
         };
         Some(Profile {
             gloss: self.glosses.get(at).to_owned(),
-            cues: self.cues.get(at).lines().map(String::from).collect(),
-            examples: self.examples.get(at).iter().map(example).collect(),
+            cues: cues.get(at).lines().map(String::from).collect(),
+            examples: examples.get(at).iter().map(example).collect(),
             count: self.counts[at],
         })
     }

@@ -1,9 +1,11 @@
 //! How models are laid out: flat tables that are used straight from a memory map.
 
 mod archive;
+mod packed;
 mod tables;
 
 pub use archive::{Archive, ArchiveWriter, FORMAT_VERSION, Stored};
+pub use packed::Packed;
 pub use tables::{Array, Lists, Multimap, Strings};
 
 /// The 64-bit key of a string. Models store these, so it must never change.

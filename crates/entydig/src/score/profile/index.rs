@@ -25,26 +25,35 @@ const FRAME_FLOOR: f32 = 0.2;
 const STAND_IN: f32 = 0.6;
 /// Hubs have thousands of neighbours, and a few say as much.
 const MAX_NEIGHBOURS: usize = 40;
-const STEPS: f32 = 64.0;
+const STEPS: f32 = 40.0;
 
 /// A feature that speaks for the sense with this rank.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[repr(C, packed)]
 pub(super) struct Entry {
     pub feature: u32,
-    pub rank: u16,
-    pub column: u8,
+    pub rank: u8,
+    /// The strength, and [`CUE`].
     steps: u8,
 }
 
+/// Marks a cue, which has the feature of a word in an example but a column of its own.
+const CUE: u8 = 128;
+
 impl Entry {
     fn new(feature: u32, column: u8, strength: f32) -> Self {
-        Self { feature, rank: 0, column, steps: (strength * STEPS).round() as u8 }
+        let mark = if column == Column::Cues as u8 { CUE } else { 0 };
+        Self { feature, rank: 0, steps: ((strength * STEPS).round() as u8).min(CUE - 1) | mark }
+    }
+
+    #[inline]
+    pub fn column(self) -> u8 {
+        if self.steps >= CUE { Column::Cues as u8 } else { column_of(self.feature) }
     }
 
     #[inline]
     pub fn strength(self) -> f32 {
-        f32::from(self.steps) / STEPS
+        f32::from(self.steps % CUE) / STEPS
     }
 }
 
@@ -113,14 +122,14 @@ impl ProfileIndex {
         let ambiguous = |lemma| Some(lexicon.senses_of(lemma)).filter(|senses| senses.len() > 1);
         let entries = lexicon.lemmas().map(|lemma| {
             let mut entries = Vec::new();
-            for (sense, rank) in lexicon.senses_of(lemma).iter().zip(0..) {
+            for (sense, rank) in lexicon.senses_of(lemma).iter().zip(0..=u8::MAX) {
                 if ambiguous(lemma).is_some() || profiles.senses.contains_key(sense) {
                     entries.extend(
                         compiled[sense.index()].entries.iter().map(|&e| Entry { rank, ..e }),
                     );
                 }
             }
-            entries.sort_by_key(|entry| (entry.feature, entry.rank, entry.column));
+            entries.sort_by_key(|entry| (entry.feature, entry.rank, entry.column()));
             entries
         });
         let log_shares = |lemma| {

@@ -90,8 +90,8 @@ impl Scorer for ProfileMatch {
             for &(feature, weight) in &self.features {
                 let from = position(entries, feature);
                 for entry in entries[from..].iter().take_while(|entry| entry.feature == feature) {
-                    if let Some(row) = same.iter().position(|c| c.rank == entry.rank) {
-                        *evidence.at(first_row + row, entry.column.into()) +=
+                    if let Some(row) = same.iter().position(|c| c.rank == u16::from(entry.rank)) {
+                        *evidence.at(first_row + row, entry.column().into()) +=
                             weight * entry.strength();
                     }
                 }
