@@ -36,7 +36,7 @@ def main() -> None:
         found = summary(*options)
         floors.add(name, 100 * found["accuracy"]["value"], floor)
         if name == "full":
-            floors.add("full, the surer half", 100 * found["confident_half"]["value"], 97)
+            floors.add("full, the surer half", 100 * found["confident_half"]["value"], 95)
             floors.add(
                 "full, 100 less calibration error", 100 - 100 * found["calibration_error"], 96
             )

@@ -77,9 +77,9 @@ mod tests {
             found.push(format!("{} has no example", command.get_name()));
         }
         for example in examples {
-            found.extend(
-                Cli::try_parse_from(words(example)).err().map(|e| format!("{example}: {e}")),
-            );
+            let arguments =
+                crate::saldowsd::translate(words(example).iter().map(Into::into).collect());
+            found.extend(Cli::try_parse_from(arguments).err().map(|e| format!("{example}: {e}")));
         }
         command.get_subcommands().for_each(|inner| faults(inner, found));
     }

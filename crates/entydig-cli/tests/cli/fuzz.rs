@@ -35,7 +35,7 @@ const SAMPLES: &[(&str, &str)] = &[
         "<corpus><text id=\"d\"><sentence id=\"s\"><wf lemma=\"ost\" pos=\"NOUN\">ost</wf><instance id=\"t\" lemma=\"fil\" pos=\"NOUN\">fil</instance></sentence></text></corpus>",
     ),
     (
-        "frequencies tagged.conllu",
+        "frequencies fil tagged.conllu",
         "# year = 1\n1\tfil\tfil\tNOUN\t_\t_\t0\troot\t_\tSense=fil..3|SenseProb=0.5\n\n",
     ),
     ("eval eukalyptus.xml", EUKALYPTUS),

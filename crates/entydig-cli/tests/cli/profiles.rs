@@ -20,12 +20,12 @@ fn own_corpora_and_profiles_change_the_choice_and_add_up() {
     let example =
         |n| json!({"text": format!("fil med blorp {n}"), "start": 0, "end": 3, "sense": "fil..3"});
     sandbox.write("own.jsonl", String::from_iter((0..8).map(|n| format!("{}\n", example(n)))));
-    sandbox.write("own.txt", "lemma krona nn\nsense krona..1\ncues zork quux glorp\n");
+    sandbox.write("own.txt", "lemma krona nn\nsense krona..3\ncues zork quux glorp\n");
     sandbox.ok(&["add", "own.jsonl", "--name", "mine"], "");
     sandbox.ok(&["add", "own.txt", "--name", "mine"], "");
     for (text, sense) in [
         ("Filen och blorp.", "Sense=fil..3"),
-        ("En krona av zork, quux och glorp.", "Sense=krona..1"),
+        ("En krona av zork, quux och glorp.", "Sense=krona..3"),
     ] {
         assert!(!sandbox.ok(&["tag"], text).contains(sense), "{text}");
         assert!(sandbox.ok(&["tag", "--model", "mine"], text).contains(sense), "{text}");

@@ -1,5 +1,5 @@
 use std::fs;
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 
 use flate2::{Compression, write::GzEncoder};
@@ -116,4 +116,22 @@ fn a_damaged_model_is_refused() {
 #[test]
 fn a_method_names_the_command_that_supplies_its_data() {
     Sandbox::new().fails(TAG, "", "run `entydig setup`");
+}
+
+/// The file was written by the first release, and must never be written again.
+#[test]
+fn a_model_of_format_1_opens_whole() {
+    let (sandbox, mut model) = (Sandbox::new(), Vec::new());
+    let packed = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/format-1.model.zst");
+    entydig::io::Input::binary(packed.as_ref()).unwrap().reader.read_to_end(&mut model).unwrap();
+    sandbox.write("home/full.model", model);
+    for method in ["auto", "ppr", "ppr-tree"] {
+        let tagged = sandbox.ok(&["tag", "--method", method], "Hon åt filen med mjölk.");
+        assert!(tagged.contains("Sense=fil..3"), "{method}: {tagged}");
+    }
+    let shown = sandbox.ok(&["lookup", "fil..4"], "");
+    assert!(
+        shown.contains("datafil") && shown.contains("path: dator..1") && shown.contains("  > "),
+        "{shown}"
+    );
 }
