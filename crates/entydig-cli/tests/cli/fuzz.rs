@@ -60,7 +60,7 @@ const SAMPLES: &[(&str, &str)] = &[
     ("ukb contexts -D dictionary -w -K graph", "u:a-n v:b-n w:2\nu:b-n v:c-n d:1\n"),
     ("ukb contexts -K graph -D dictionary", "bank a-n:1 b-n:3\nx c-n\n"),
     (
-        "saldowsd vector-wsd --sv-file v.bin --cv-file v.bin",
+        "saldowsd vector-wsd --context-width 2 --sv-file v.bin --cv-file v.bin",
         "2 2\nfil..1 aaa?aaa?\nost..nn aaa?aaa?\n",
     ),
     (
