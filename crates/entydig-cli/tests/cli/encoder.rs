@@ -19,11 +19,11 @@ use crate::support::Sandbox;
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 /// Each is the one example of the sense with its number, so even random weights must find it.
-const SENTENCES: [&str; 3] =
+pub const SENTENCES: [&str; 3] =
     ["ris ligger i skogen", "vi kokade en stor gryta ris", "ett fång ris brann"];
 
 /// A model that goes by shares alone, and an encoder in `tiny/`.
-fn sandbox(sentences: [&str; 3]) -> Sandbox {
+pub fn sandbox(sentences: [&str; 3]) -> Sandbox {
     let [a, b, c] = sentences.map(|sentence| sentence.replace("ris", "[ris]"));
     let profiles = format!(
         "lemma ris nn\nforms ris..nn.1 ris..1|ris..2|ris..3 ris\n\

@@ -2,10 +2,12 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_entydig");
 
 /// Sense, primary descriptor, secondary descriptors, lemgram.
 const SENSES: &str = "
@@ -144,10 +146,14 @@ impl Sandbox {
     /// With the tiny lexicon in `saldo/`, and set up as the model `full`.
     pub fn with_full_model() -> Self {
         let sandbox = Self::new();
-        sandbox.write("saldo/saldo.xml", saldo_xml());
-        sandbox.write("saldo/saldom.xml", saldom_xml());
+        sandbox.write_saldo();
         sandbox.ok(&["setup", "--from", "saldo", "--no-vectors"], "");
         sandbox
+    }
+
+    pub fn write_saldo(&self) {
+        self.write("saldo/saldo.xml", saldo_xml());
+        self.write("saldo/saldom.xml", saldom_xml());
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -164,8 +170,28 @@ impl Sandbox {
     }
 
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_entydig"));
-        command.args(args).current_dir(self.0.path()).env("ENTYDIG_HOME", self.path("home"));
+        let mut command = self.program(BINARY);
+        command.args(args);
+        command
+    }
+
+    /// A program that runs after a line of shell, such as `ulimit -f 1`.
+    pub fn after(&self, line: &str, program: &Path) -> Command {
+        let mut command = self.program("sh");
+        command.args(["-c", &format!("{line} && exec \"$0\" \"$@\"")]).arg(program);
+        command
+    }
+
+    /// A program that is killed if it takes over 1 GiB of heap, or so many seconds of CPU time.
+    pub fn capped(&self, program: &Path, seconds: u64) -> Command {
+        let mut command = self.after(&format!("ulimit -d 1048576 && ulimit -t {seconds}"), program);
+        command.env("RAYON_NUM_THREADS", "2");
+        command
+    }
+
+    fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env("ENTYDIG_HOME", self.path("home"));
         command
             .env_remove("ENTYDIG_MODEL")
             .env_remove("ENTYDIG_ENCODER")
