@@ -31,7 +31,8 @@ impl Args {
             name != entydig_sv::setup::NAME,
             "`entydig setup` replaces the model {name}; choose another name"
         );
-        let exists = home::path(name)?.exists();
+        let (path, _turn) = (home::path(name)?, crate::setup::wait_for_turn()?);
+        let exists = path.exists();
         ensure!(
             !exists || self.model.model.as_ref().is_none_or(|base| base == name),
             "there is a model {name} already; leave out --model to add to it, or choose another name"

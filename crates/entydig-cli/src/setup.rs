@@ -35,8 +35,14 @@ pub struct Args {
     wordnet: crate::setup_wordnet::Args,
 }
 
+/// Lets one process at a time build a model, so that none undoes or repeats another's work.
+pub fn wait_for_turn() -> Result<std::fs::File> {
+    Ok(home::lock(|| say("Waiting for another entydig to finish building a model."))?)
+}
+
 impl Args {
     pub fn run(self) -> Result<()> {
+        let _turn = wait_for_turn()?;
         let bar = progress();
         bar.enable_steady_tick(Duration::from_millis(200));
         if self.wordnet.is_given() {

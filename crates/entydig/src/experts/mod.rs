@@ -14,7 +14,6 @@ use crate::score::{Decay, Evidence, Instance, Scorer, Window};
 use crate::store::Lists;
 use crate::{Method, Model, Result, stored};
 
-const SECTION: &str = "experts";
 /// Turns decision values into log odds. Fitted on held-out development instances.
 const SHARPNESS: f32 = 2.5;
 /// In log odds, how far a sense that training never saw is behind those that it did.
@@ -37,16 +36,31 @@ stored! {
     }
 }
 
+impl home::Trained for Experts {
+    const SECTION: &str = "experts";
+    const NAME: &str = "word experts";
+
+    fn serves(method: Method) -> bool {
+        method == Method::Svm
+    }
+
+    fn is_sound(&self) -> bool {
+        let Self { senses, features, weights, .. } = self;
+        let fits =
+            |at| weights.get(at).len() == senses.get(at).len() * (features.get(at).len() + 1);
+        (0..senses.len()).all(fits)
+    }
+}
+
 impl Experts {
     /// The experts that are stored for a model, or an error that says how to get them.
     pub fn open(model: &Model) -> Result<Self> {
-        home::find_trained(model, Method::Svm, SECTION)?
-            .ok_or_else(|| model.lacks("the method svm", "word experts", "entydig train svm"))
+        home::open_trained(model, Method::Svm)
     }
 
     /// Stores the experts in the data folder as the model's, and returns their path.
     pub fn save(&self, model: &Model) -> Result<PathBuf> {
-        home::save_trained(model, Method::Svm, SECTION, self)
+        home::save_trained(model, Method::Svm, self)
     }
 
     /// The number of lemmas that have an expert.

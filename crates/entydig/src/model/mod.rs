@@ -2,6 +2,7 @@
 
 mod entry;
 pub mod home;
+mod soundness;
 mod synsets;
 
 use std::path::Path;
@@ -81,7 +82,11 @@ impl Model {
     }
 
     pub fn from_archive(archive: &Archive) -> Result<Self> {
-        archive.get(SECTION)
+        let model = archive.get(SECTION)?;
+        if !archive.is_sealed() {
+            soundness::check(&model, archive)?;
+        }
+        Ok(model)
     }
 
     pub fn to_archive(&self) -> ArchiveWriter {

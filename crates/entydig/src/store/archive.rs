@@ -152,11 +152,16 @@ pub struct Archive {
     file: String,
     bytes: Bytes,
     index: Index,
+    is_sealed: bool,
 }
 
 impl Archive {
     pub fn open(path: &Path) -> Result<Self> {
         let failed = |cause| Error::io(path.display(), cause);
+        // Opening a pipe would wait for a writer.
+        if !path.metadata().map_err(failed)?.is_file() {
+            return Err(Error::invalid(format!("{} is not a regular file", path.display())));
+        }
         let file = File::open(path).map_err(failed)?;
         let modified = file.metadata().and_then(|about| about.modified()).ok();
         let age = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
@@ -179,7 +184,7 @@ impl Archive {
     }
 
     fn parse(file: String, bytes: Bytes, untouched: impl Fn(&Header) -> bool) -> Result<Self> {
-        let mut archive = Self { file, bytes, index: Index::new() };
+        let mut archive = Self { file, bytes, index: Index::new(), is_sealed: false };
         let Self { file, bytes, .. } = &archive;
         if !bytes.starts_with(&MAGIC) {
             return Err(Error::invalid(format!("{file} is not an entydig model")));
@@ -198,14 +203,19 @@ impl Archive {
             let kind = if (found as u64) < expected { "truncated" } else { "too long" };
             return Err(archive.damaged(&format!("it is {kind}: {found} bytes, not {expected}")));
         }
-        let start = header.index_start as usize;
+        let (start, is_sealed) = (header.index_start as usize, untouched(&header));
         let parts = bytes.get(size_of::<Header>()..start).zip(bytes.get(start..));
         let index = parts
             .filter(|(_, index)| xxh3_64(index) == header.index_checksum)
-            .filter(|(body, _)| untouched(&header) || xxh3_64(body) == header.body_checksum)
+            .filter(|(body, _)| is_sealed || xxh3_64(body) == header.body_checksum)
             .and_then(|(_, index)| serde_json::from_slice(index).ok());
         archive.index = index.ok_or_else(|| archive.damaged("its checksum is wrong"))?;
-        Ok(archive)
+        Ok(Self { is_sealed, ..archive })
+    }
+
+    /// Whether the file is as this program wrote it, so that its content needs no checking.
+    pub(crate) fn is_sealed(&self) -> bool {
+        self.is_sealed
     }
 
     pub fn get<T: Stored>(&self, name: &str) -> Result<T> {
@@ -220,7 +230,7 @@ impl Archive {
             .ok_or_else(|| self.damaged(&format!("it lacks the section {name}")))
     }
 
-    pub(super) fn damaged(&self, how: &str) -> Error {
+    pub(crate) fn damaged(&self, how: &str) -> Error {
         Error::invalid(format!("the model {} is damaged ({how}); build it again", self.file))
     }
 }

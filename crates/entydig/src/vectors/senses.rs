@@ -9,9 +9,7 @@ use serde::Serialize;
 use crate::lexicon::{LemmaId, Lexicon, SenseId};
 use crate::model::home;
 use crate::store::Array;
-use crate::{Error, Method, Model, Result, stored};
-
-const SECTION: &str = "sense_vectors";
+use crate::{Method, Model, Result, stored};
 
 stored! {
     /// Numbered vectors, some of which may be missing.
@@ -34,6 +32,11 @@ impl Table {
     pub fn get(&self, row: usize) -> Option<&[f32]> {
         let start = row * self.dimensions;
         self.values.get(start..start + self.dimensions).filter(|_| self.lengths[row] > 0.0)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.dimensions > 0
+            && self.lengths.len().checked_mul(self.dimensions) == Some(self.values.len())
     }
 
     pub fn mean_length(&self) -> f32 {
@@ -93,6 +96,24 @@ pub struct Near<'a> {
     pub cosine: f32,
 }
 
+impl home::Trained for SenseVectors {
+    const SECTION: &str = "sense_vectors";
+    const NAME: &str = "sense vectors";
+
+    fn serves(method: Method) -> bool {
+        Self::METHODS.iter().any(|entry| entry.0 == method)
+    }
+
+    fn is_sound(&self) -> bool {
+        let Self { senses, contexts, .. } = self;
+        senses.is_sound() && contexts.is_sound() && senses.dimensions == contexts.dimensions
+    }
+
+    fn suits(model: &Model) -> bool {
+        model.graph.is_some()
+    }
+}
+
 impl SenseVectors {
     /// The methods that have sense vectors.
     pub const METHODS: &[(Method, &str)] = &[(Method::Pp, "pp"), (Method::Rw, "rw")];
@@ -107,36 +128,19 @@ impl SenseVectors {
         Self { fingerprint: model.fingerprint, senses, contexts, mix: mix.into(), priors }
     }
 
-    fn check(method: Method) -> Result<()> {
-        if !Self::METHODS.iter().any(|entry| entry.0 == method) {
-            return Err(Error::invalid(format!("the method {method} has no sense vectors")));
-        }
-        Ok(())
-    }
-
     /// The vectors that `entydig train` has stored for [`Method::Pp`] or [`Method::Rw`], if any.
     pub fn find(model: &Model, method: Method) -> Result<Option<Self>> {
-        // Without a graph, there can be none.
-        if model.graph.is_none() {
-            return Ok(None);
-        }
-        Self::check(method)?;
-        home::find_trained(model, method, SECTION)
+        home::find_trained(model, method)
     }
 
     /// Like [`SenseVectors::find`], with an error that says how to get them.
     pub fn open(model: &Model, method: Method) -> Result<Self> {
-        Self::find(model, method)?.ok_or_else(|| {
-            let setup = if model.graph.is_some() { "" } else { "entydig setup && " };
-            let command = format!("{setup}entydig train {method}");
-            model.lacks(&format!("the method {method}"), "sense vectors", &command)
-        })
+        home::open_trained(model, method)
     }
 
     /// Stores the vectors in the data folder as those of a method, and returns their path.
     pub fn save(&self, model: &Model, method: Method) -> Result<PathBuf> {
-        Self::check(method)?;
-        home::save_trained(model, method, SECTION, self)
+        home::save_trained(model, method, self)
     }
 
     pub fn dimensions(&self) -> usize {
