@@ -9,6 +9,7 @@ mod export;
 mod link;
 mod lookup;
 mod manual;
+mod overwrite;
 mod saldowsd;
 mod serve;
 mod setup;
@@ -24,7 +25,7 @@ mod usage;
 use std::ffi::OsString;
 use std::io;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Tells which sense of a word is meant.
 #[derive(Parser)]
@@ -61,14 +62,16 @@ enum Command {
 
 /// Runs a command line, the program's name first, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(saldowsd::translate(arguments.into_iter().collect())) {
-        Ok(cli) => cli,
+    let arguments = saldowsd::translate(arguments.into_iter().collect());
+    let parsed = Cli::command().try_get_matches_from(arguments);
+    let (cli, matches) = match parsed.and_then(|all| Ok((Cli::from_arg_matches(&all)?, all))) {
+        Ok(parsed) => parsed,
         Err(error) => {
             let _ = error.print();
             return error.exit_code() as u8;
         }
     };
-    let result = match cli.command {
+    let result = overwrite::check(&matches).and_then(|()| match cli.command {
         Command::Tag(args) => args.run(),
         Command::Concordance(args) => args.run(),
         Command::Frequencies(args) => args.run(),
@@ -88,7 +91,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(args) => args.run(),
         Command::Saldowsd(args) => args.run(),
         Command::Ukb(args) => args.run(),
-    };
+    });
     match result {
         Err(error) if !is_closed_pipe(&error) => {
             common::say(format_args!("error: {error:#}"));

@@ -11,6 +11,7 @@ use indicatif::HumanCount;
 
 use super::Args;
 use crate::common::{progress, say};
+use crate::overwrite::{STDOUT, keep_apart};
 
 impl Args {
     /// `-o` names a folder if it is one or ends in a slash, or if the input is one and `-o` has no
@@ -47,6 +48,14 @@ impl Args {
             to != Format::Sparv || files.len() == 1,
             "several XML documents do not make one; give a folder to -o"
         );
+        for file in files.iter().filter(|_| self.text.is_none()) {
+            // In its own format, a file only gains senses.
+            let is_kept = file.format == to && to == to.default_output() && !self.skip_bad;
+            match self.output.path() {
+                Some(_) if is_kept => {}
+                output => keep_apart(output.unwrap_or(Path::new(STDOUT)), &file.path)?,
+            }
+        }
         let report = |totals: &Totals| {
             if !self.output.is_terminal() && !bar.is_hidden() && bar.elapsed().as_millis() > 500 {
                 let rate = HumanCount((totals.tokens as f64 / bar.elapsed().as_secs_f64()) as u64);

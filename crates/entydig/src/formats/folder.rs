@@ -133,7 +133,8 @@ impl Task {
     }
 
     fn run(&self, pipeline: &mut Pipeline, progress: &(dyn Fn(&Totals) + Sync)) -> Result<()> {
-        let (input, folder) = (self.conversion.from.open(&self.source)?, self.folder());
+        let input = self.conversion.from.open(&self.source)?;
+        let folder = self.target.parent().unwrap_or(Path::new("."));
         fs::create_dir_all(folder).map_err(|cause| Error::io(folder.display(), cause))?;
         let mut out = OutputFile::create(&self.target)?;
         pipeline.restart_numbers();
@@ -144,10 +145,6 @@ impl Task {
             error => error,
         })?;
         out.commit()
-    }
-
-    fn folder(&self) -> &Path {
-        self.target.parent().unwrap_or(Path::new("."))
     }
 }
 
@@ -195,21 +192,6 @@ fn open_journal(folder: &Path) -> io::Result<(File, HashSet<u64>)> {
     Ok((file, text.lines().filter_map(|line| u64::from_str_radix(line, 16).ok()).collect()))
 }
 
-/// Removes the unfinished files that a killed run left where `tasks` write.
-fn sweep<'a>(tasks: impl Iterator<Item = &'a Task>) {
-    let folders = HashSet::<_>::from_iter(tasks.map(Task::folder));
-    for entry in folders.iter().flat_map(fs::read_dir).flatten().flatten() {
-        let name = entry.file_name();
-        if name
-            .to_str()
-            .is_some_and(|name| name.starts_with(".entydig-") && name.ends_with(".part"))
-        {
-            // One that stays only takes up room.
-            _ = fs::remove_file(entry.path());
-        }
-    }
-}
-
 /// Does the tasks that no earlier run into `folder` has finished with the same input and settings,
 /// or all with `again`. `progress` hears how many are done, and how many there are.
 pub fn tag(
@@ -234,7 +216,6 @@ pub fn tag(
             Err(cause) => report.failures.push(Error::io(task.source.display(), cause)),
         }
     }
-    sweep(pending.iter().map(|entry| entry.0));
     let journal = Mutex::new(journal);
     let work = |pipeline: &mut Pipeline,
                 (task, source): &(&Task, fs::Metadata),
