@@ -140,8 +140,8 @@ pub fn read(name: String, path: &Path) -> Result<Corpus> {
     Ok(Corpus { name, items })
 }
 
-/// The sentences as training data for the part-of-speech tagger, in the tokens that raw text
-/// gives: multiwords come apart, and *n't* and *'s* stay on their word.
+/// The sentences as training data for the part-of-speech tagger. Multiwords come apart, as in raw
+/// text. Clitics stay on their word: the tagger meets the genitive so, and the others spelled out.
 pub fn read_tags(path: &Path) -> Result<Vec<Vec<GoldToken>>> {
     let mut sentences = Document::new();
     documents(path, |document| sentences.extend(document))?;

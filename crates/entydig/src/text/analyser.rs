@@ -1,10 +1,11 @@
 //! From tokens to candidate senses.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::multiword;
 use super::passage::{Candidate, Passage, Token};
 use super::word::{Analysis, Language, Morphology, Word};
+use super::{english, multiword};
 use crate::lexicon::{LemmaId, Lexicon, Pos, SenseId};
 use crate::store::key;
 
@@ -59,6 +60,13 @@ impl Analyser {
             token.multiword = None;
             passage.words.push(word);
         }
+        for number in 0..passage.sentence_count() {
+            let sentence = passage.sentence(number);
+            self.undo_capitals(passage, sentence.clone());
+            if self.morphology.language == Language::English {
+                self.undo_contractions(passage, sentence);
+            }
+        }
         let Morphology { language, lexicon, pos_tagger } = &*self.morphology;
         for number in 0..passage.sentence_count() {
             let sentence = passage.sentence(number);
@@ -78,6 +86,39 @@ impl Analyser {
         }
         passage.candidates = found;
         (0..length).for_each(|index| self.add_modifiers(passage, index));
+    }
+
+    /// Analyses a token as if it were written as `form`, unless the input has tagged it.
+    fn respell(&mut self, passage: &mut Passage, index: usize, form: &str) {
+        if passage.tokens[index].given_pos.is_none() {
+            passage.words[index] = self.word(form);
+            passage.tokens[index].pos = passage.words[index].likeliest_pos;
+        }
+    }
+
+    /// Where a whole sentence is in capitals, they are no sign of a name.
+    fn undo_capitals(&mut self, passage: &mut Passage, sentence: Range<usize>) {
+        if sentence.clone().any(|index| passage.form(index).contains(char::is_lowercase)) {
+            return;
+        }
+        for index in sentence {
+            let small = self.word(&passage.form(index).to_lowercase());
+            if small.analyses.iter().any(|analysis| analysis.pos != Pos::ProperNoun) {
+                self.respell(passage, index, &small.folded);
+            }
+        }
+    }
+
+    /// The lexicon and the tagger know *will not*, but neither *wo* nor *n't*.
+    fn undo_contractions(&mut self, passage: &mut Passage, sentence: Range<usize>) {
+        for index in sentence.skip(1) {
+            if let Some((host, clitic)) =
+                english::full_forms(passage.form(index - 1), passage.form(index))
+            {
+                host.into_iter().for_each(|host| self.respell(passage, index - 1, host));
+                self.respell(passage, index, clitic);
+            }
+        }
     }
 
     /// Makes the earlier parts of a compound tokens of their own: they are its best context.

@@ -2,6 +2,7 @@
 
 mod analyser;
 mod compound;
+mod english;
 mod multiword;
 mod passage;
 mod pos_tagger;

@@ -20,6 +20,9 @@ pub const ALSO_WORDS: &[&str] = &["bet", "bil", "kap", "s", "st"];
 pub const CLOSING_ABBREVIATIONS: &[&str] =
     &["e.d", "e.kr", "etc", "f.kr", "kr", "m.fl", "m.m", "o.d", "o.dyl", "o.s.v", "osv"];
 
+/// What follows the colon in *EU:S* and *TV:N*, where no small letter tells that it is an ending.
+pub const COLON_ENDINGS: &[&str] = &["S", "N", "NS", "T", "ET", "ER", "AR", "NA", "ERNA", "ARNA"];
+
 /// Words before which a hyphen stands for a compound's last part: *barn- och ungdomsvård*.
 pub const COORDINATORS: &[&str] = &["och", "eller", "samt", "som", "respektive", "än"];
 
