@@ -12,6 +12,7 @@ mod setup;
 mod support;
 mod tag;
 mod thesaurus;
+mod typing;
 mod ukb;
 mod usage;
 mod vectors;

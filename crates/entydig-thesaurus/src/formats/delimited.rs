@@ -5,8 +5,7 @@ use entydig::{Error, Result};
 
 use super::edit::Edit;
 use super::table::{self, is_formula};
-use super::{Origin, Row};
-use crate::Thesaurus;
+use super::{Recogniser, Row};
 
 const DELIMITERS: [u8; 4] = *b"\t;,|";
 
@@ -20,18 +19,24 @@ pub(super) struct Text {
     marked: bool,
 }
 
-pub(super) fn read(name: &str, content: &str, marked: bool) -> Result<Thesaurus> {
+/// The rows by the delimiter that gives the `wanted` table, or else the first rows by the likeliest.
+pub(super) fn read(
+    name: &str,
+    content: &str,
+    marked: bool,
+    wanted: Recogniser,
+) -> Result<(Vec<Row>, Text)> {
     let (mut text, mut tried) = (Text::new(content, b'\t', marked), Vec::new());
     for delimiter in DELIMITERS {
         text.delimiter = delimiter;
         let top = Vec::from_iter(text.records().take(table::HEADER_WITHIN));
-        if table::find_header(&top).is_some() {
-            return table::read(name, text.rows(name)?, Origin::Delimited(text));
+        if wanted(&top) {
+            return Ok((text.rows(name)?, text));
         }
         tried.push(top);
     }
-    let likeliest = tried.iter().max_by_key(|top| top.iter().map(|r| r.cells.len()).sum::<usize>());
-    Err(table::no_header(name, likeliest.map_or(&[], Vec::as_slice)))
+    let cells = |top: &Vec<Row>| top.iter().map(|row| row.cells.len()).sum::<usize>();
+    Ok((tried.into_iter().max_by_key(cells).unwrap_or_default(), text))
 }
 
 impl Text {

@@ -13,11 +13,12 @@ use std::io::{Cursor, Read};
 use std::ops::Range;
 use std::path::Path;
 
-use entydig::io::{Chunk, Input, extension};
+use entydig::io::{Chunk, Input, extension, refuse_foreign};
 use entydig::{Error, Result};
 
 pub(crate) use delimited::tsv_row;
 pub use edit::{Addition, Annotations};
+pub(crate) use table::{HEADER_WITHIN, clean, column};
 pub use table::{PROBABILITY, SENSE, STATUS};
 
 use crate::{Record, Thesaurus};
@@ -25,7 +26,6 @@ use crate::{Record, Thesaurus};
 /// In bytes, uncompressed. Bring takes about 10 MB.
 const MAX_SIZE: usize = 256 << 20;
 const ZIP: &[u8] = b"PK\x03\x04";
-const OLD_EXCEL: &[u8] = b"\xD0\xCF\x11\xE0";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -73,14 +73,14 @@ impl Format {
 pub(crate) struct Row {
     /// In a workbook, the row's number.
     pub line: u64,
-    cells: Vec<String>,
+    pub cells: Vec<String>,
     /// Its bytes in a text file, without the line end.
     span: Range<usize>,
     pub entry: Option<usize>,
 }
 
 impl Row {
-    fn cell(&self, column: usize) -> &str {
+    pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
     }
 }
@@ -104,6 +104,39 @@ enum Origin {
     SweFn(String),
 }
 
+/// Tells by a table's first rows whether it is the one wanted, among delimiters or sheets.
+type Recogniser = fn(&[Row]) -> bool;
+
+/// A whole file.
+pub(crate) enum Content {
+    Workbook(Vec<u8>),
+    /// With whether it began with a byte order mark.
+    Text(String, bool),
+}
+
+impl Content {
+    pub fn read(input: Input) -> Result<Self> {
+        let name = &input.name;
+        let bytes = read_whole(name, input.reader)?;
+        if bytes.starts_with(ZIP) {
+            return Ok(Self::Workbook(bytes));
+        }
+        refuse_foreign(name, &bytes)?;
+        let marked = matches!(bytes.first(), Some(0xEF | 0xFE | 0xFF));
+        let bytes = read_whole(name, Input::new(name, Cursor::new(bytes)).decoded().reader)?;
+        let chunk = Chunk { file: name.as_str().into(), first_line: 1, bytes };
+        Ok(Self::Text(chunk.plain_text()?.to_owned(), marked))
+    }
+
+    /// The rows of the table that is `wanted`, or else the first rows of the likeliest.
+    pub fn rows(self, name: &str, wanted: Recogniser) -> Result<Vec<Row>> {
+        Ok(match self {
+            Self::Workbook(bytes) => xlsx::read(name, bytes, wanted)?.0,
+            Self::Text(text, marked) => delimited::read(name, &text, marked, wanted)?.0,
+        })
+    }
+}
+
 impl Thesaurus {
     /// Reads a file, plain or compressed. Its content tells its format.
     pub fn open(path: &Path) -> Result<Self> {
@@ -119,28 +152,22 @@ impl Thesaurus {
     /// Reads bytes that are not yet decoded as text.
     pub fn read(input: Input) -> Result<Self> {
         let name = &input.name.clone();
-        let bytes = read_whole(name, input.reader)?;
-        if bytes.starts_with(ZIP) {
-            return xlsx::read(name, bytes);
-        } else if bytes.starts_with(OLD_EXCEL) {
-            return Err(Error::invalid(format!(
-                "{name} is an old or encrypted Excel file; save it as .xlsx, without a password"
-            )));
-        }
-        let marked = matches!(bytes.first(), Some(0xEF | 0xFE | 0xFF));
-        let bytes = read_whole(name, Input::new(name, Cursor::new(bytes)).decoded().reader)?;
-        let chunk = Chunk { file: name.as_str().into(), first_line: 1, bytes };
-        let text = chunk.text()?;
-        if text.contains('\0') {
-            Err(Error::invalid(format!("{name} is not plain text; save the file as UTF-8")))
-        } else if text.trim_start().starts_with('<') {
-            swefn::read(name, text)
-        } else if roget::is(text) {
-            Self::from_records(name, roget::records(text))
-        } else if blingbring::is(text) {
-            blingbring::read(name, delimited::Text::new(text, b'\t', marked).unquoted())
+        let (text, marked) = match Content::read(input)? {
+            Content::Workbook(bytes) => {
+                let (rows, workbook) = xlsx::read(name, bytes, table::has_header)?;
+                return table::read(name, rows, Origin::Workbook(workbook));
+            }
+            Content::Text(text, marked) => (text, marked),
+        };
+        if text.trim_start().starts_with('<') {
+            swefn::read(name, &text)
+        } else if roget::is(&text) {
+            Self::from_records(name, roget::records(&text))
+        } else if blingbring::is(&text) {
+            blingbring::read(name, delimited::Text::new(&text, b'\t', marked).unquoted())
         } else {
-            delimited::read(name, text, marked)
+            let (rows, text) = delimited::read(name, &text, marked, table::has_header)?;
+            table::read(name, rows, Origin::Delimited(text))
         }
     }
 

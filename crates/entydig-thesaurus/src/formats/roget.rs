@@ -32,7 +32,7 @@ fn head(line: &str) -> Option<(&str, &str)> {
 pub fn is(text: &str) -> bool {
     let opens =
         |line: &str| head(line).is_some_and(|(_, rest)| rest.contains("--") && rest.contains("N."));
-    text.lines().take(1000).any(opens)
+    text.split(['\r', '\n']).take(2000).any(opens)
 }
 
 /// The text between the editor's comments, less the section headings and the licence.
@@ -49,7 +49,7 @@ pub fn records(text: &str) -> Vec<Record> {
     // Each head's number and paragraphs.
     let (mut heads, mut is_open) = (Vec::<(&str, Vec<String>)>::new(), false);
     let body = body(text);
-    for line in body.lines().filter(|line| !line.trim().is_empty()) {
+    for line in body.split(['\r', '\n']).filter(|line| !line.trim().is_empty()) {
         if let Some((number, rest)) = head(line) {
             heads.push((number, vec![rest.to_owned()]));
             is_open = true;

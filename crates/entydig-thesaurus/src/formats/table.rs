@@ -1,6 +1,7 @@
 //! A table with named columns, as lexicographers keep it.
 
-use entydig::lexicon::{fold, is_invisible};
+use entydig::io::tidy;
+use entydig::lexicon::fold;
 use entydig::{Error, Result};
 
 use super::{Origin, Row, Source};
@@ -13,7 +14,7 @@ pub const PROBABILITY: &str = "probability";
 pub const STATUS: &str = "link_status";
 
 /// Titles and notes may stand above the header, on up to this many rows.
-pub(super) const HEADER_WITHIN: usize = 50;
+pub(crate) const HEADER_WITHIN: usize = 50;
 const MAX_CELLS: usize = 20_000_000;
 
 /// Each column's own name and then its other ones, the preferred first.
@@ -30,7 +31,7 @@ const NAMES: [&[&str]; 9] = [
 ];
 
 /// Where a header has the column with this name, or with another name for it.
-pub(super) fn column(header: &Row, name: &str) -> Option<usize> {
+pub(crate) fn column(header: &Row, name: &str) -> Option<usize> {
     let own = [name];
     let names = NAMES.into_iter().find(|names| names[0] == name).unwrap_or(&own);
     let plain = |cell: &str| fold(&clean(cell.trim_start_matches('#'))).replace([' ', '-'], "_");
@@ -42,7 +43,11 @@ pub(super) fn find_header(rows: &[Row]) -> Option<usize> {
     rows.iter().take(HEADER_WITHIN).position(names_both)
 }
 
-pub(super) fn no_header(name: &str, rows: &[Row]) -> Error {
+pub(super) fn has_header(rows: &[Row]) -> bool {
+    find_header(rows).is_some()
+}
+
+fn no_header(name: &str, rows: &[Row]) -> Error {
     let has = |wanted| rows.iter().take(HEADER_WITHIN).find(|row| column(row, wanted).is_some());
     let lacks = |row: &Row, wanted| {
         Error::line(name, row.line, format!("the header has no column named {wanted}"))
@@ -69,14 +74,26 @@ pub(super) fn is_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@']) && text.trim().len() > 1
 }
 
-/// A cell's text with single spaces, and without the apostrophe that keeps a formula as text.
-pub(super) fn clean(cell: &str) -> String {
+/// Whether this is what a spreadsheet shows for a formula that failed: `#REF!`, `#NAMN?`, `#N/A`.
+fn is_error(text: &str) -> bool {
+    let shape = text.starts_with('#') && text.ends_with(['!', '?']);
+    text == "#N/A" || (shape && !text.contains(char::is_lowercase))
+}
+
+/// A cell's text, tidy and with single spaces, and without the apostrophe that keeps a formula as text.
+pub(crate) fn clean(cell: &str) -> String {
     let cell = cell.strip_prefix('\'').filter(|rest| is_formula(rest)).unwrap_or(cell);
-    Vec::from_iter(cell.split_whitespace()).join(" ").replace(is_invisible, "")
+    Vec::from_iter(tidy(cell).split_whitespace()).join(" ")
 }
 
 fn ids(cell: &str) -> Vec<String> {
-    let ids = cell.split(['|', ' ']).map(|id| id.trim_end_matches([',', ';']));
+    // A comma may be part of a word, but after a sense's number it ends the id.
+    let mut numbered = false;
+    let ends_id = |c: char| {
+        let after_number = std::mem::replace(&mut numbered, c.is_ascii_digit());
+        matches!(c, '|' | ' ' | ';') || (c == ',' && after_number)
+    };
+    let ids = cell.split(ends_id).map(|id| id.trim_end_matches(','));
     let ids = ids.filter(|id| !matches!(*id, "" | "_" | "-"));
     ids.map(String::from).collect()
 }
@@ -155,6 +172,10 @@ pub(super) fn read(name: &str, rows: Vec<Row>, origin: Origin) -> Result<Thesaur
             continue;
         } else if record.class.is_empty() {
             return Err(Error::line(name, row.line, format!("{} has no class", record.word)));
+        } else if is_error(&record.class) {
+            let Record { word, class, .. } = record;
+            let message = format!("the class of {word} is the spreadsheet error {class}");
+            return Err(Error::line(name, row.line, message));
         }
         records.push(Located { row: at, class_id: fold(&record.class), record });
     }

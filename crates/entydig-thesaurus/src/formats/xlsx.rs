@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::io::{Cursor, Write};
 
-use calamine::{Data, Reader as _, Xlsx};
+use calamine::{Data, Dimensions, Reader as _, SheetVisible, Xlsx};
 use entydig::formats::xml::{self, Node};
 use entydig::io::Input;
 use entydig::{Error, Result};
@@ -15,8 +15,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::edit::Edit;
-use super::{MAX_SIZE, Origin, PROBABILITY, Row, read_whole, table};
-use crate::Thesaurus;
+use super::{MAX_SIZE, PROBABILITY, Recogniser, Row, read_whole, table};
 
 const MAX_SHEET_ROWS: u64 = 1 << 20;
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
@@ -31,12 +30,16 @@ pub(super) struct Workbook {
 type Changes = BTreeMap<u64, BTreeMap<usize, String>>;
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-/// Reads the first sheet that has a thesaurus's header.
-pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Thesaurus> {
+/// The rows of the sheet that is `wanted`, or else of the first. Hidden sheets come last.
+pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Vec<Row>, Workbook)> {
     let damaged = |cause: &dyn std::fmt::Display| {
         Error::invalid(format!("{name} cannot be read as an .xlsx workbook: {cause}"))
     };
     let mut archive = ZipArchive::new(Cursor::new(&bytes)).map_err(|e| damaged(&e))?;
+    if archive.index_for_name("xl/workbook.xml").is_none() {
+        let kinds = "it is another kind of zip file, such as .ods, .docx or .numbers";
+        return Err(damaged(&format!("{kinds}; save it as .xlsx or CSV")));
+    }
     // The sizes that an archive states need not be true.
     let mut left = MAX_SIZE as u64;
     for at in 0..archive.len() {
@@ -47,8 +50,9 @@ pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Thesaurus> {
         }
     }
     let mut workbook = Xlsx::new(Cursor::new(&bytes)).map_err(|e| damaged(&e))?;
-    let mut fault = None;
-    for sheet in workbook.sheet_names() {
+    let (mut sheets, mut found) = (workbook.sheets_metadata().to_vec(), None);
+    sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
+    for sheet in sheets.into_iter().map(|sheet| sheet.name) {
         let Ok(mut cells) = workbook.worksheet_cells_reader(&sheet) else { continue };
         let (mut rows, mut width) = (Vec::<Row>::new(), 0);
         while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
@@ -65,16 +69,40 @@ pub(super) fn read(name: &str, bytes: Vec<u8>) -> Result<Thesaurus> {
             own.resize(own.len().max(column as usize + 1), String::new());
             own[column as usize] = text;
         }
-        if table::find_header(&rows).is_some() {
-            return table::read(
-                name,
-                rows,
-                Origin::Workbook(Workbook { bytes: bytes.clone(), sheet }),
-            );
+        drop(cells);
+        if wanted(&rows) {
+            let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(|e| damaged(&e))?;
+            fill_merged(&mut rows, &merged);
+            found = Some((rows, sheet));
+            break;
         }
-        fault.get_or_insert_with(|| table::no_header(name, &rows));
+        found.get_or_insert((rows, sheet));
     }
-    Err(fault.unwrap_or_else(|| table::no_header(name, &[])))
+    let (rows, sheet) = found.unwrap_or_default();
+    Ok((rows, Workbook { bytes, sheet }))
+}
+
+/// Gives a merged part of speech or paragraph to the rows that it reaches down into, where a blank
+/// would mean none. A blank class is always the one above.
+fn fill_merged(rows: &mut [Row], merged: &[Dimensions]) {
+    let Some(header) = table::find_header(rows) else { return };
+    let columns = ["pos", "paragraph"].map(|name| table::column(&rows[header], name));
+    // A long text in a long range must not take more memory than a file that spelled it out.
+    let mut left = MAX_SIZE;
+    for Dimensions { start: (top, column), end: (bottom, _) } in merged {
+        let (column, line) = (*column as usize, |row: &u32| u64::from(*row) + 1);
+        let Ok(first) = rows.binary_search_by_key(&line(top), |row| row.line) else { continue };
+        let text = rows[first].cell(column).to_owned();
+        if text.is_empty() || first <= header || !columns.contains(&Some(column)) {
+            continue;
+        }
+        for row in rows[first + 1..].iter_mut().take_while(|row| row.line <= line(bottom)) {
+            let Some(rest) = left.checked_sub(text.len() + size_of::<String>()) else { return };
+            left = rest;
+            row.cells.resize(row.cells.len().max(column + 1), String::new());
+            row.cells[column].clone_from(&text);
+        }
+    }
 }
 
 /// A new workbook of rows from a file of another kind.

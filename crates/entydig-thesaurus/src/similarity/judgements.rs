@@ -1,13 +1,14 @@
 //! People's judgements of similarity, as in SuperSim and SweSAT, and how well a measure agrees.
 
-use std::io::BufRead;
+use std::io::Read;
 use std::path::Path;
 
-use entydig::io::Input;
+use entydig::io::{Input, extension};
 use entydig::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::{Measure, Similarity};
+use crate::formats::{Content, HEADER_WITHIN, Row, clean, column};
 
 #[derive(Clone, Debug, Deserialize)]
 pub struct Question {
@@ -39,46 +40,28 @@ pub struct Agreement {
 }
 
 impl Judgements {
-    /// Whether a file begins as one that [`Judgements::read`] reads.
+    /// Whether a file is named or begins as one that [`Judgements::read`] reads.
     pub fn is_in(path: &Path) -> bool {
-        let mut line = String::new();
+        let mut head = Vec::new();
         let input = path.is_file().then(|| Input::open(path).ok()).flatten();
-        input.is_some_and(|input| {
-            std::io::Read::take(input.reader, 1 << 16).read_line(&mut line).is_ok()
-        }) && (line.to_lowercase().starts_with("word_1\t")
-            || serde_json::from_str::<Question>(&line).is_ok())
+        input.map(|input| input.reader.take(1 << 16).read_to_end(&mut head));
+        let head = String::from_utf8_lossy(&head);
+        let line = head.trim_start().split(['\r', '\n']).next().unwrap_or_default();
+        // No sense-annotated corpus is a table.
+        matches!(extension(path).as_str(), "tsv" | "csv" | "xlsx" | "xls" | "ods")
+            || line.trim_start_matches('"').to_lowercase().starts_with("word_1")
+            || serde_json::from_str::<Question>(line).is_ok()
     }
 
-    /// Reads SuperLim's layouts: TSV with two words first and the score last, under a header; or
-    /// JSON Lines with `item`, `candidate_answers` and `label`.
+    /// Reads SuperLim's layouts: a table of two words and a score, or JSON Lines with `item`,
+    /// `candidate_answers` and `label`.
     pub fn read(input: Input) -> Result<Self> {
-        let (name, mut pairs, mut questions) = (input.name.clone(), Vec::new(), Vec::new());
-        let mut is_first = true;
-        input.rows(|line| {
-            if line.trim_start().starts_with('{') {
-                let question: Question = serde_json::from_str(line).map_err(|e| e.to_string())?;
-                if question.label >= question.candidate_answers.len() {
-                    return Err("the label is past the last answer".into());
-                }
-                questions.push(question);
-                return Ok(());
+        let name = &input.name.clone();
+        match Content::read(input)? {
+            Content::Text(text, _) if text.trim_start().starts_with('{') => {
+                questions(Input::text(name, text)).map(Self::Questions)
             }
-            let expected = "expected two words and a score, with tabs between";
-            let [a, b, .., score] = Vec::from_iter(line.trim().split('\t'))[..] else {
-                return Err(expected.into());
-            };
-            let may_be_header = std::mem::take(&mut is_first);
-            match score.trim().replace(',', ".").parse::<f64>().ok().filter(|s| s.is_finite()) {
-                Some(score) => pairs.push((a.to_owned(), b.to_owned(), score)),
-                None if may_be_header => {}
-                None => return Err(expected.into()),
-            }
-            Ok(())
-        })?;
-        match (pairs.is_empty(), questions.is_empty()) {
-            (false, true) => Ok(Self::Pairs(pairs)),
-            (true, false) => Ok(Self::Questions(questions)),
-            _ => Err(Error::invalid(format!("{name} must hold either word pairs or questions"))),
+            content => pairs(name, &content.rows(name, is_pairs)?).map(Self::Pairs),
         }
     }
 
@@ -114,6 +97,64 @@ impl Judgements {
         };
         Agreement { measure: measure.name(), statistic, items, covered, on_all, on_covered }
     }
+}
+
+fn questions(input: Input) -> Result<Vec<Question>> {
+    let mut questions = Vec::new();
+    input.rows(|line| {
+        let question: Question = serde_json::from_str(line).map_err(|e| e.to_string())?;
+        if question.label >= question.candidate_answers.len() {
+            return Err("the label is past the last answer".into());
+        }
+        questions.push(question);
+        Ok(())
+    })?;
+    Ok(questions)
+}
+
+/// The columns of the two words and the score, if `row` is a header that names the words.
+fn named_columns(row: &Row) -> Option<[usize; 3]> {
+    let find = |names: &[&str]| names.iter().find_map(|name| column(row, name));
+    let (first, second) = (find(&["word_1", "word1"])?, find(&["word_2", "word2"])?);
+    let score = find(&["label", "score"]).or_else(|| last_column(row))?;
+    Some([first, second, score])
+}
+
+fn last_column(row: &Row) -> Option<usize> {
+    row.cells.iter().rposition(|cell| !cell.trim().is_empty())
+}
+
+fn pair(row: &Row, columns: [usize; 3]) -> Option<(String, String, f64)> {
+    let [first, second, score] = columns.map(|at| clean(row.cell(at)));
+    let score = score.replace(',', ".").parse::<f64>().ok().filter(|score| score.is_finite())?;
+    (!first.is_empty() && !second.is_empty()).then_some((first, second, score))
+}
+
+/// Where the pairs start, and their columns. Without names, the words come first and the score last.
+fn layout(rows: &[Row]) -> Option<(usize, [usize; 3])> {
+    let named = |(at, row)| Some((at + 1, named_columns(row)?));
+    let unnamed = |(at, row)| {
+        let columns = [0, 1, last_column(row).filter(|&last| last > 1)?];
+        pair(row, columns).map(|_| (at, columns))
+    };
+    let top = || rows.iter().take(HEADER_WITHIN).enumerate();
+    top().find_map(named).or_else(|| top().find_map(unnamed))
+}
+
+fn is_pairs(rows: &[Row]) -> bool {
+    layout(rows).is_some()
+}
+
+fn pairs(name: &str, rows: &[Row]) -> Result<Vec<(String, String, f64)>> {
+    let none =
+        || Error::invalid(format!("{name} has no word pairs: rows of two words and a score"));
+    let (start, columns) = layout(rows).filter(|found| found.0 < rows.len()).ok_or_else(none)?;
+    let is_data = |row: &&Row| last_column(row).is_some() && named_columns(row).is_none();
+    let read = |row: &Row| {
+        let expected = format!("expected two words, and a number in column {}", columns[2] + 1);
+        pair(row, columns).ok_or_else(|| Error::line(name, row.line, expected))
+    };
+    rows[start..].iter().filter(is_data).map(read).collect()
 }
 
 /// Ranks around zero; equal values share the mean of theirs.

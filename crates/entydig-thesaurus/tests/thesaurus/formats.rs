@@ -1,3 +1,5 @@
+use entydig::io::Input;
+use entydig_thesaurus::similarity::Judgements;
 use entydig_thesaurus::{Addition, Annotations, Format, Record, Status, Thesaurus};
 
 use crate::support::*;
@@ -29,6 +31,8 @@ fn a_table_is_the_same_however_it_was_saved() {
             TABLE.replace("class\tpos\tparagraph\tword", "Klass\tOrdklass\tStycke\tOrd"),
             TABLE.replace("\tn\t", "\tSubst.\t").replace("\tv\t", "\tVERB\t"),
             TABLE.replace('ö', "o\u{308}"),
+            format!("sep=;\r\n{}", TABLE.replace('\t', ";")),
+            TABLE.replace("\nföda\tn\t1\tfil", "\n FÖDA\u{a0}\tn\t1\tfil"),
             TABLE.replace("äta upp", "äta\u{a0} upp"),
             TABLE.replace("\nföda\tn\t1\tfil", "\n\t\t\tfil").replace("\ndata\tn\t2", "\n\t\t2"),
             TABLE
@@ -41,6 +45,41 @@ fn a_table_is_the_same_however_it_was_saved() {
         let thesaurus = Thesaurus::from_bytes("t.csv", bytes).unwrap();
         assert_eq!(keys(&thesaurus), keys(&read(TABLE)), "variant {number}");
     }
+}
+
+#[test]
+fn sense_ids_are_read_as_people_type_them() {
+    let thesaurus =
+        read("class\tword\tsense\na\tsåg\tsa\u{30a}g..1\na\tfil\tfil..1,fil..2;fil..3, fil..4\n");
+    assert_eq!(thesaurus.entries()[0].senses, ["såg..1"]);
+    assert_eq!(thesaurus.entries()[1].senses, ["fil..1", "fil..2", "fil..3", "fil..4"]);
+}
+
+#[test]
+fn roget_may_have_any_line_end() {
+    let text = "Title\n#1. Water.-- N. water,\nflood.\n     V. wet.\n#2. Dryness.-- N. drought.\n";
+    assert_eq!(read(&text.replace('\n', "\r")).classes().len(), 2);
+    assert_eq!(keys(&read(&text.replace('\n', "\r"))), keys(&read(text)));
+}
+
+#[test]
+fn word_pairs_are_the_same_however_they_were_saved() {
+    let pairs = |text: &str| match Judgements::read(Input::text("p", text)) {
+        Ok(Judgements::Pairs(pairs)) => format!("{pairs:?}"),
+        other => other.unwrap_err().to_string(),
+    };
+    for text in [
+        "word_1\tword_2\ta1\tlabel\nost\tsmör\t7\t8.5\nost\tsåg\t0\t1\n",
+        "ost\tsmör\t8.5\rost\tsåg\t1",
+        "sep=;\r\nOrd;Annat ord;Likhet;\r\nost;smo\u{308}r;8,5;\r\n;;;\r\nost ; såg;1;\r\n",
+        "Par, del 1\n\n\"Label\",\"Word 1\",\"Word 2\",n\n\"8,5\",ost,smör,3\n1,ost,såg,3\n",
+    ] {
+        assert_eq!(pairs(text), r#"[("ost", "smör", 8.5), ("ost", "såg", 1.0)]"#, "{text}");
+    }
+    assert!(
+        pairs("word_1\tword_2\tlabel\nost\tsåg\t1\nSumma\t\t1\n").starts_with("p:3: expected two")
+    );
+    assert!(pairs("ost\tsåg\n").starts_with("p has no word pairs"));
 }
 
 #[test]
@@ -57,6 +96,8 @@ fn faults_are_named() {
         ),
         ("class\tword\na\t\"ost\na\tfil\n", "t.tsv:2: a quotation mark is not closed"),
         ("class\tword\tnote\na\tost\t\"\na\tfil\t\"\n", "t.tsv:2: a quotation mark"),
+        ("class\tword\na\tost\n#REF!\tfil\n", "t.tsv:3: the class of fil is the spreadsheet error"),
+        ("{\\rtf1 class\tword}", "t.tsv is rich text"),
         ("<html></html>", "found <html>"),
         ("<LexicalResource/>", "none of SweFN's frames"),
         ("PK\x03\x04 and no more", "cannot be read as an .xlsx"),

@@ -102,6 +102,29 @@ fn writing_back_changes_only_the_new_cells() {
 }
 
 #[test]
+fn a_merged_cell_holds_for_all_its_rows() {
+    let row = |cells: [&str; 3]| {
+        let cell = |text| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+        format!("<row>{}</row>", cells.map(cell).concat())
+    };
+    let rows = [["class", "pos", "word"], ["a", "n", "ost"], ["a", "", "såg"], ["a", "", "fil"]];
+    let sheet = format!(
+        r#"<worksheet><sheetData>{}</sheetData><mergeCells><mergeCell ref="B2:B3"/></mergeCells></worksheet>"#,
+        rows.map(row).concat()
+    );
+    let thesaurus = Thesaurus::from_bytes("t.xlsx", workbook(&sheet)).unwrap();
+    assert_eq!(keys(&thesaurus), ["a\tn\tost\t\t0", "a\tn\tsåg\t\t0", "a\t\tfil\t\t0"]);
+}
+
+#[test]
+fn another_programs_document_is_named() {
+    let mut ods = ZipWriter::new(Cursor::new(Vec::new()));
+    ods.start_file("content.xml", zip::write::SimpleFileOptions::default()).unwrap();
+    assert!(error(ods.finish().unwrap().into_inner()).contains("save it as .xlsx or CSV"));
+    assert!(error(b"\xD0\xCF\x11\xE0\xA1\xB1").contains("an old or encrypted Word or Excel"));
+}
+
+#[test]
 fn a_far_cell_costs_no_memory() {
     let far = r#"<worksheet><sheetData><row r="1"><c r="A1"><v>1</v></c></row><row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData></worksheet>"#;
     assert!(error(workbook(far)).contains("no header row"));

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use super::source::{Source, Wholeness};
 use super::{Columns, Format, Labels, Record, raganato, semcor};
 use crate::eval::{Corpus, Labelled};
-use crate::io::{Input, extension, without_compression};
+use crate::io::{Input, extension, tidy, without_compression};
 use crate::lexicon::{Pos, SenseId};
 use crate::text::{Analyser, Given, Passage};
 use crate::{Error, Model, Result};
@@ -111,6 +111,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn add(&mut self, mut item: Labelled) {
+        tidy_gold(&mut item.gold);
         if let Some((model, analyser)) = &mut self.analyser {
             let (mut passage, before) = (item.passage.clone(), item.gold.len());
             analyser.analyse(&mut passage);
@@ -143,7 +144,7 @@ impl Builder<'_> {
 
     fn senses(&self, names: &[String]) -> Vec<SenseId> {
         let Some((model, _)) = &self.analyser else { return Vec::new() };
-        names.iter().filter_map(|name| model.lexicon().sense(name)).collect()
+        names.iter().filter_map(|name| model.lexicon().sense(&tidy(name))).collect()
     }
 
     /// Adds a text with one labelled word. As in the paper, its lemma counts as known: it is the
@@ -164,6 +165,16 @@ impl Builder<'_> {
     }
 }
 
+/// An id that is spelled otherwise than in the lexicon would count as a wrong answer, and so would
+/// the empty one of a word that nobody has labelled yet.
+fn tidy_gold(gold: &mut Vec<(usize, Vec<String>)>) {
+    gold.retain_mut(|(_, ids)| {
+        ids.iter_mut().for_each(|id| *id = tidy(id).trim().to_owned());
+        ids.retain(|id| !id.is_empty());
+        !ids.is_empty()
+    });
+}
+
 pub fn read_input(name: String, input: Input, format: Format) -> Result<Corpus> {
     let (file, mut items) = (input.name.clone(), Vec::new());
     let mut wholeness = Wholeness::new(&input, format);
@@ -173,6 +184,7 @@ pub fn read_input(name: String, input: Input, format: Format) -> Result<Corpus> 
             while let Some(next) = records.next() {
                 let mut record = Record::default();
                 records.parse(next, Labels::Gold, &mut record)?;
+                tidy_gold(&mut record.gold);
                 if !record.gold.is_empty() {
                     items.push(Labelled { passage: record.passage, gold: record.gold });
                 }

@@ -6,11 +6,12 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use super::json::{push_string, write_senses, write_tokens};
 use super::{Fault, Labels, Record, Tagged};
-use crate::io::Piece;
+use crate::io::{Piece, tidy};
 use crate::lexicon::Pos;
 use crate::text::Given;
 
@@ -36,9 +37,19 @@ struct Pinned {
     sense: String,
 }
 
-/// In code points. Data frames write `7` as `7.0` in a column with gaps.
+/// In code points. Data frames write `7` as `7.0` in a column with gaps, and CSV converters as `"7"`.
 #[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Value")]
 struct Offset(f64);
+
+impl TryFrom<Value> for Offset {
+    type Error = &'static str;
+
+    fn try_from(value: Value) -> Result<Self, Self::Error> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        number.map(Self).ok_or("`start` and `end` must be numbers")
+    }
+}
 
 fn byte_range(text: &str, start: Offset, end: Offset) -> Result<Range<usize>, String> {
     let byte = |Offset(point)| {
@@ -46,10 +57,39 @@ fn byte_range(text: &str, start: Offset, end: Offset) -> Result<Range<usize>, St
         bounds.nth(point as usize).filter(|_| point >= 0.0 && point.fract() == 0.0)
     };
     let range = byte(start).zip(byte(end)).map(|(start, end)| start..end);
-    range.filter(|range| !range.is_empty()).ok_or_else(|| {
-        let (start, end, length) = (start.0, end.0, text.chars().count());
-        format!("start {start} and end {end} mark no word in a text of {length} code points")
-    })
+    let (start, end) = (start.0, end.0);
+    let marked = range.and_then(|range| Some((text.get(range.clone())?, range)));
+    let Some((word, range)) = marked.filter(|marked| !marked.0.trim().is_empty()) else {
+        let length = text.chars().count();
+        return Err(format!(
+            "start {start} and end {end} mark no word in a text of {length} code points"
+        ));
+    };
+    // A part of one word may be meant, in a compound. With a space too, the offsets have slipped.
+    let splits = |at: usize| {
+        text[..at].ends_with(char::is_alphabetic) && text[at..].starts_with(char::is_alphabetic)
+    };
+    if word.contains(char::is_whitespace) && (splits(range.start) || splits(range.end)) {
+        let shown = String::from_iter(word.chars().take(40));
+        return Err(format!(
+            "start {start} and end {end} mark {shown:?}; they must count code points from 0, not bytes or UTF-16 units"
+        ));
+    }
+    Ok(range.end - word.trim_start().len()..range.start + word.trim_end().len())
+}
+
+/// Words a parser's error for a record of one line.
+fn explain(error: &serde_json::Error, source: &str) -> String {
+    let rest = source.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    let advice = match error.classify() {
+        Category::Eof => "; each object must be whole, and on one line",
+        Category::Syntax if rest.starts_with("NaN") => "; JSON has no NaN, so write null",
+        Category::Syntax if rest.starts_with(['“', '”', '\'']) => {
+            "; JSON's quotation mark is \""
+        }
+        _ => "",
+    };
+    error.to_string().replace(" at line 1 column ", " at column ") + advice
 }
 
 pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fault> {
@@ -60,10 +100,10 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
     if !source.starts_with('{') {
         return Err("expected a JSON object with the field `text`, one on each line".into());
     }
-    let line: Line = serde_json::from_str(source)
-        .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
+    let mut line: Line = serde_json::from_str(source).map_err(|error| explain(&error, source))?;
     let mut kept = Vec::new();
-    for pinned in line.pinned.iter().flatten() {
+    for pinned in line.pinned.iter_mut().flatten() {
+        pinned.sense = tidy(&pinned.sense).into();
         let given = Given { senses: Some(&pinned.sense), ..Given::default() };
         kept.push((byte_range(&line.text, pinned.start, pinned.end)?, given));
     }

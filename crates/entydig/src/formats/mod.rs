@@ -35,7 +35,7 @@ pub use markup::{Columns, Markup};
 pub use record::{Fault, Labels, Record, Tagged};
 
 use self::markup::{sparv, vrt};
-use crate::io::{Chunk, Cut, Input, Piece, cut, extension};
+use crate::io::{Chunk, Cut, Input, Piece, cut, extension, is_bundle};
 use crate::method::choose;
 use crate::text::tokenise;
 use crate::vectors::Embeddings;
@@ -136,7 +136,7 @@ impl Format {
     fn split(self, chunk: &Chunk) -> Result<Vec<(u64, &[u8])>> {
         Ok(match self {
             Self::Text => {
-                let sentences = tokenise::sentences(record::plain_text(chunk)?);
+                let sentences = tokenise::sentences(chunk.plain_text()?);
                 sentences.map(|sentence| (chunk.first_line, sentence.as_bytes())).collect()
             }
             Self::Conllu => conllu::split(chunk),
@@ -188,9 +188,5 @@ impl Format {
 
 /// Reads word vectors: a spaCy package as a folder or `.tar.gz`, or word2vec's binary or text.
 pub fn read_embeddings(path: &Path) -> Result<Embeddings> {
-    if path.is_dir() || matches!(extension(path).as_str(), "tar" | "tgz") {
-        spacy::read(path)
-    } else {
-        word2vec::read(Input::binary(path)?)
-    }
+    if is_bundle(path) { spacy::read(path) } else { word2vec::read(Input::binary(path)?) }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::saldo::add_sense;
-use crate::io::{Input, extension};
+use crate::io::{Input, extension, tidy};
 use crate::lexicon::{Lexicon, LexiconBuilder, Pos, Reading};
 use crate::profile::{Example, ProfileSet};
 use crate::{Error, Result};
@@ -49,7 +49,7 @@ fn first_word(text: &str) -> (&str, &str) {
 impl ProfileFile {
     pub fn read(input: Input) -> Result<Self> {
         let mut file = Self { name: input.name.clone(), lemmas: Vec::new() };
-        input.numbered_rows(|line, row| file.add_row(line, row.trim()))?;
+        input.numbered_rows(|line, row| file.add_row(line, tidy(row).trim()))?;
         Ok(file)
     }
 
@@ -57,7 +57,9 @@ impl ProfileFile {
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         let Ok(entries) = path.read_dir() else { return Ok(vec![Self::read(Input::open(path)?)?]) };
         let mut paths = Vec::from_iter(entries.flatten().map(|entry| entry.path()));
-        paths.retain(|path| extension(path) == "txt");
+        // macOS and Word leave files of their own beside a document, under nearly its name.
+        let is_stray = |name: &std::ffi::OsStr| name.to_string_lossy().starts_with(['.', '~']);
+        paths.retain(|path| extension(path) == "txt" && !path.file_name().is_some_and(is_stray));
         paths.sort();
         if paths.is_empty() {
             return Err(Error::invalid(format!("{} has no profile files (*.txt)", path.display())));

@@ -6,15 +6,16 @@ use std::ops::Range;
 use std::path::Path;
 
 use memchr::memmem;
+use quick_xml::Reader;
 use quick_xml::escape::{escape, unescape};
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 use rustc_hash::FxHashMap;
 
 use super::record::push_probability;
+use super::xml::Element;
 use super::{Fault, Labels, Record, Tagged};
 use crate::eval::Corpus;
-use crate::io::{Chunk, Input, Piece, without_compression};
+use crate::io::{Chunk, Input, Piece, count_lines, tidy, without_compression};
 use crate::lexicon::Pos;
 use crate::text::Given;
 use crate::{Error, Result};
@@ -54,14 +55,9 @@ pub fn split(chunk: &Chunk) -> Vec<(u64, &[u8])> {
         let record;
         (record, rest) = rest.split_at(first_record(rest).unwrap_or(rest.len()));
         records.push((line, record));
-        line += line_breaks(record);
+        line += count_lines(record);
     }
     records
-}
-
-fn line_breaks(bytes: &[u8]) -> u64 {
-    Chunk::split_lines(bytes).filter(|line| matches!(line.last(), Some(b'\n' | b'\r'))).count()
-        as u64
 }
 
 enum Item<'a> {
@@ -136,14 +132,8 @@ fn scan(source: &str, mut each: impl FnMut(Item) -> Result<(), String>) -> Resul
             Err(error) => Err(error.to_string()),
         };
         outcome
-            .map_err(|message| Fault { line: line_breaks(&source.as_bytes()[..end]), message })?;
+            .map_err(|message| Fault { line: count_lines(&source.as_bytes()[..end]), message })?;
     }
-}
-
-fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>, String> {
-    let found = tag.try_get_attribute(name).map_err(|error| error.to_string())?;
-    let value = found.map(|found| found.normalized_value(XmlVersion::default())).transpose();
-    Ok(value.map_err(|error| error.to_string())?.map(String::from))
 }
 
 /// With [`Labels::Gold`], each instance's id stands in for its senses until [`add_keys`].
@@ -154,11 +144,12 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
             record.passage.end_sentence();
             return Ok(());
         };
+        let element = Element(tag);
         if is_instance {
-            let id = attribute(tag, "id")?.ok_or("<instance> lacks the attribute id")?;
+            let id = element.required("id")?.into_owned();
             record.gold.extend((labels == Labels::Gold).then(|| (count, vec![id])));
         }
-        let (lemma, pos) = (attribute(tag, "lemma")?, attribute(tag, "pos")?);
+        let (lemma, pos) = (element.attribute("lemma")?, element.attribute("pos")?);
         let (lemma, pos) = (lemma.as_deref(), pos.as_deref().and_then(Pos::parse));
         let form = if form.len() > 1 { form.replace('_', " ") } else { form.to_owned() };
         record.passage.push(&form, Given { lemma, pos, senses: None, target: is_instance });
@@ -184,7 +175,7 @@ fn instances(
 
 pub fn write_keys(tagged: &Tagged, out: &mut Piece) {
     instances(tagged, |tag, _, best| {
-        if let (Ok(Some(id)), Some((sense, _))) = (attribute(tag, "id"), best) {
+        if let (Ok(Some(id)), Some((sense, _))) = (Element(tag).attribute("id"), best) {
             let id = id.replace(char::is_whitespace, "_");
             [&id, " ", sense, "\n"].iter().for_each(|part| out.push(part));
         }
@@ -225,6 +216,7 @@ pub fn add_keys(mut corpus: Corpus, data: &Path) -> Result<Corpus> {
     })?;
     let mut keys = FxHashMap::<String, (u64, Vec<String>)>::default();
     Input::open(path)?.numbered_rows(|line, row| {
+        let row = tidy(row);
         let mut fields = row.split_whitespace().map(String::from).peekable();
         let id = fields.next().filter(|_| fields.peek().is_some());
         let id = id.ok_or("expected an instance's id and then its senses")?;

@@ -1,9 +1,9 @@
 //! What every format reads into and writes from.
 
 use super::markup::Markup;
-use crate::io::{Chunk, Piece};
+use crate::Model;
+use crate::io::Piece;
 use crate::text::{Passage, TokenRef};
-use crate::{Model, Result};
 
 /// What to do with the senses that the input has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -82,16 +82,6 @@ impl<'a> Tagged<'a> {
             "" => out.push_serial(),
             id => out.push(&id.replace(char::is_whitespace, "_")),
         }
-    }
-}
-
-/// The chunk as text, unless it is plainly something else.
-pub(super) fn plain_text(chunk: &Chunk) -> Result<&str> {
-    match chunk.raw_lines().find(|(_, line)| line.contains(&0)) {
-        Some((line, _)) => {
-            Err(chunk.error(line, "this is not plain text; save the file as UTF-8 text"))
-        }
-        None => chunk.text(),
     }
 }
 

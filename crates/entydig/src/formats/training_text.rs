@@ -1,6 +1,5 @@
 //! Reading text as the words that vectors are trained for.
 
-use super::record::plain_text;
 use super::source::{Part, Source, Wholeness};
 use super::{Columns, Format, Labels, Record};
 use crate::io::{Chunks, Input, cut, in_order};
@@ -36,7 +35,7 @@ pub fn read(
         Units::Spaced => {
             let mut chunks = Chunks::new(input, cut_at_space);
             while let Some(chunk) = chunks.read()? {
-                text.add(plain_text(&chunk)?)?;
+                text.add(chunk.plain_text()?)?;
             }
             return Ok(());
         }

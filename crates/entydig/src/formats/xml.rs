@@ -11,7 +11,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::io::Input;
+use crate::io::{Input, NOT_UTF8, refuse_foreign};
 use crate::{Error, Result};
 
 /// No lexicon or corpus nests deeper.
@@ -31,7 +31,9 @@ pub fn open(path: &Path) -> Result<Input> {
     let head = input.reader.fill_buf().map_err(|cause| Error::io(path.display(), cause))?;
     let declared = declared_encoding(head).filter(|encoding| encoding.is_single_byte());
     let Some(encoding) = declared else { return Ok(input.decoded()) };
-    let decoded = DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input.reader);
+    // An editor that saves the file anew writes a byte order mark, and leaves the declaration.
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    let decoded = decoder.encoding(Some(encoding)).bom_override(true).build(input.reader);
     Ok(Input::new(input.name, decoded))
 }
 
@@ -46,21 +48,21 @@ fn declared_entities(doctype: &str) -> impl Iterator<Item = (String, String)> {
 }
 
 /// A start tag.
-pub struct Element<'a>(&'a BytesStart<'a>);
+pub struct Element<'a>(pub(super) &'a BytesStart<'a>);
 
-impl Element<'_> {
+impl<'a> Element<'a> {
     /// The name, with any namespace prefix.
     pub fn name(&self) -> &str {
         self.0.name().0
     }
 
-    pub fn attribute(&self, name: &str) -> Result<Option<Cow<'_, str>>, String> {
+    pub fn attribute(&self, name: &str) -> Result<Option<Cow<'a, str>>, String> {
         let found = self.0.try_get_attribute(name).map_err(|error| error.to_string())?;
         let value = found.map(|found| found.normalized_value(XmlVersion::default())).transpose();
         value.map_err(|error| error.to_string())
     }
 
-    pub fn required(&self, name: &str) -> Result<Cow<'_, str>, String> {
+    pub fn required(&self, name: &str) -> Result<Cow<'a, str>, String> {
         self.attribute(name)?.ok_or_else(|| format!("<{}> lacks the attribute {name}", self.name()))
     }
 }
@@ -101,10 +103,12 @@ impl BufRead for Lines {
 /// one of `roots`. An entity is expanded only if it is XML's own or declared as short, plain text,
 /// and nothing is fetched.
 pub fn walk(
-    input: Input,
+    mut input: Input,
     roots: &[&str],
     mut visit: impl FnMut(Node) -> Result<(), String>,
 ) -> Result<()> {
+    let head = input.reader.fill_buf().map_err(|cause| Error::io(&input.name, cause))?;
+    refuse_foreign(&input.name, head)?;
     let mut reader = Reader::from_reader(Lines { reader: input.reader, line: 1 });
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut depth, mut rooted) = (Vec::new(), 0, false);
@@ -142,6 +146,7 @@ pub fn walk(
             Ok(Event::Eof) if rooted => return Ok(()),
             Ok(Event::Eof) => Err(expected()),
             Ok(_) => Ok(()),
+            Err(quick_xml::Error::Encoding(_)) => Err(NOT_UTF8.into()),
             Err(error) => Err(error.to_string()),
         };
         outcome.map_err(|message| Error::line(&input.name, reader.get_ref().line, message))?;

@@ -1,13 +1,15 @@
 //! Resources that come as many files: in a folder, or in a tar archive of one.
 
 use std::io::{Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use walkdir::WalkDir;
 
 use super::{Input, extension, without_compression};
 use crate::{Error, Result};
 
-/// No resource keeps its files deeper, and links in a circle must end.
-const MAX_DEPTH: usize = 6;
+/// No resource keeps its files deeper.
+const MAX_DEPTH: usize = 7;
 /// In bytes, unpacked. Members of an archive are held in memory, so that they can be sorted.
 const MAX_ARCHIVE: u64 = 4 << 30;
 
@@ -27,11 +29,19 @@ pub fn each_member(
     let name = |path: &Path| without_compression(path).to_string_lossy().to_lowercase();
     let keep = |path: &Path| !name(path).starts_with('.') && wanted(&name(path));
     if bundle.is_dir() {
-        let mut paths = Vec::new();
-        list(bundle, MAX_DEPTH, &mut paths)?;
-        paths.retain(|path| keep(path));
-        paths.sort();
-        return paths.iter().try_for_each(|path| each(&name(path), Input::open(path)?));
+        for entry in
+            WalkDir::new(bundle).follow_links(true).max_depth(MAX_DEPTH).sort_by_file_name()
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() || !keep(entry.path()) => {}
+                Ok(entry) => each(&name(entry.path()), Input::open(entry.path())?)?,
+                // A link that leads nowhere, or in a circle, matters only if its file is wanted.
+                Err(error) if error.path().is_some_and(|path| path.is_symlink() && !keep(path)) => {
+                }
+                Err(error) => return Err(failed(error.into())),
+            }
+        }
+        return Ok(());
     }
     let (mut members, mut size) = (Vec::new(), 0u64);
     for entry in tar::Archive::new(Input::binary(bundle)?.reader).entries().map_err(failed)? {
@@ -52,16 +62,4 @@ pub fn each_member(
     members.into_iter().try_for_each(|(path, bytes)| {
         each(&name(&path), Input::decompressed(&bundle.join(&path), Cursor::new(bytes))?.decoded())
     })
-}
-
-fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<()> {
-    let failed = |cause| Error::io(folder.display(), cause);
-    for entry in folder.read_dir().map_err(failed)? {
-        match entry.map_err(failed)?.path() {
-            path if !path.is_dir() => files.push(path),
-            path if depth > 0 => list(&path, depth - 1, files)?,
-            _ => {}
-        }
-    }
-    Ok(())
 }

@@ -1,12 +1,15 @@
 //! Opening input: decompression, and decoding to UTF-8.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Chunks, cut};
+use crate::lexicon::is_invisible;
 use crate::{Error, Result};
 
 const COMPRESSIONS: [&str; 3] = ["gz", "bz2", "zst"];
@@ -73,6 +76,14 @@ impl Input {
         }
         Ok(())
     }
+}
+
+/// A word or an id as the lexicon spells it: composed, and without invisible marks.
+pub fn tidy(text: &str) -> Cow<'_, str> {
+    if text.chars().all(|c| c < '\u{300}' && !is_invisible(c)) {
+        return text.into();
+    }
+    text.chars().filter(|&c| !is_invisible(c)).nfc().collect()
 }
 
 pub(super) fn last_extension(path: &Path) -> String {

@@ -5,11 +5,13 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::Input;
+use super::{Input, refuse_foreign};
 use crate::{Error, Result};
 
 /// The longest record, in bytes: a line of JSON, a CoNLL-U sentence, a word of plain text.
 pub const MAX_RECORD: usize = 64 << 20;
+
+pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text; save the file as UTF-8";
 
 /// Given bytes that start with a record, the length of the whole records among them, if any.
 pub type Cut = fn(&[u8]) -> Option<usize>;
@@ -52,12 +54,19 @@ impl Chunk {
     pub fn decode<'a>(&self, line: u64, bytes: &'a [u8]) -> Result<&'a str> {
         std::str::from_utf8(bytes).map_err(|error| {
             let line = line + count_lines(&bytes[..error.valid_up_to()]);
-            self.error(line, "this is not UTF-8 text; save the file as UTF-8")
+            self.error(line, NOT_UTF8)
         })
     }
 
     pub fn text(&self) -> Result<&str> {
         self.decode(self.first_line, &self.bytes)
+    }
+
+    /// Like [`Chunk::text`], for a format whose own syntax would not give binary data away.
+    pub fn plain_text(&self) -> Result<&str> {
+        let Some(at) = memchr::memchr(0, &self.bytes) else { return self.text() };
+        let line = self.first_line + count_lines(&self.bytes[..at]);
+        Err(self.error(line, "this is not plain text; save the file as UTF-8 text"))
     }
 
     /// Numbered lines, without their ends.
@@ -95,13 +104,14 @@ pub struct Chunks {
     cut: Cut,
     pending: Vec<u8>,
     line: u64,
+    begun: bool,
     ended: bool,
 }
 
 impl Chunks {
     pub fn new(input: Input, cut: Cut) -> Self {
         let file = input.name.as_str().into();
-        Self { input, file, cut, pending: Vec::new(), line: 1, ended: false }
+        Self { input, file, cut, pending: Vec::new(), line: 1, begun: false, ended: false }
     }
 
     /// The number of the line that the next chunk starts on.
@@ -118,6 +128,9 @@ impl Chunks {
                 self.pending.extend_from_slice(bytes);
                 self.input.reader.consume(length);
                 self.ended = length == 0;
+                if !self.begun {
+                    refuse_foreign(&self.file, &self.pending)?;
+                }
             }
             // Searching a huge record again after every read would take quadratic time.
             let size = self.pending.len();
@@ -137,6 +150,7 @@ impl Chunks {
         let rest = self.pending.split_off(length);
         let bytes = std::mem::replace(&mut self.pending, rest);
         let first_line = self.line;
+        self.begun = true;
         self.line += count_lines(&bytes);
         Ok((length > 0).then(|| Chunk { file: self.file.clone(), first_line, bytes }))
     }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Builder, Reader};
 use crate::formats::xml::{Node, walk};
-use crate::io::{Input, without_compression};
+use crate::io::{Input, tidy, without_compression};
 use crate::{Error, Result};
 
 type Table = HashMap<String, Vec<String>>;
@@ -23,6 +23,7 @@ struct Instance {
 fn read_key(path: &Path) -> Result<Table> {
     let mut key = Table::new();
     Input::open(path)?.rows(|line| {
+        let line = tidy(line);
         let sense = |field: &&str| field.split('/').next().unwrap_or_default().to_owned();
         match Vec::from_iter(line.split("!!").next().unwrap_or_default().split_whitespace())[..] {
             [] => {}
@@ -41,6 +42,7 @@ fn read_key(path: &Path) -> Result<Table> {
 fn read_mapping(path: &Path) -> Result<Table> {
     let mut mapping = Table::new();
     Input::open(path)?.rows(|line| {
+        let line = tidy(line);
         let fields = line.split(['\t', ' ', ',', ';', '|', '"']).filter(|field| !field.is_empty());
         let mut fields = fields.map(String::from);
         if let Some(from) = fields.next().filter(|from| !from.starts_with('#')) {
@@ -71,12 +73,12 @@ pub(super) fn read(input: Input, path: &Path, how: &Reader, builder: &mut Builde
                     let tagged = item.rsplit_once(['.', '-']).filter(|parts| parts.1.len() == 1);
                     lemma = tagged.map_or(&*item, |parts| parts.0).into();
                 }
-                "instance" => instance.id = element.required("id")?.into(),
+                "instance" => instance.id = tidy(&element.required("id")?).into(),
                 "answer" => {
                     let sense = element.attribute("senseid")?.unwrap_or_default();
                     // A test set has question marks in place of its answers.
                     if !sense.trim_matches(['?', ' ']).is_empty() {
-                        instance.answers.push(sense.trim().into());
+                        instance.answers.push(tidy(sense.trim()).into());
                     }
                 }
                 "context" => in_context = true,
