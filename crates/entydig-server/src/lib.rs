@@ -1,17 +1,35 @@
 //! The HTTP API and the review page of entydig, and the file that people's decisions are kept in.
+//!
+//! ```no_run
+//! use entydig_server::{Server, Settings};
+//!
+//! let settings = Settings {
+//!     address: ([127, 0, 0, 1], 8765).into(),
+//!     token: None,
+//!     method: entydig::Method::Auto,
+//!     options: entydig::Options::default(),
+//!     threads: 4,
+//!     thesaurus: Some("bring.xlsx".into()),
+//!     decisions: "bring.decisions.sqlite".into(),
+//!     reviewer: "Astrid".into(),
+//! };
+//! Server::bind(entydig::model::home::open("full")?, settings)?.run()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod api;
+mod connections;
 mod failure;
 mod guard;
 mod page;
 mod review;
 mod store;
 
+use std::io::ErrorKind;
 use std::net::{SocketAddr, TcpListener};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use axum::serve::ListenerExt;
 use entydig::{Error, Method, Model, Options, Result, Tagger};
 use entydig_thesaurus::Thesaurus;
 use tokio::sync::Semaphore;
@@ -50,7 +68,12 @@ impl Server {
     pub fn bind(model: Model, settings: Settings) -> Result<Self> {
         let Settings { address, token, method, options, threads, reviewer, .. } = settings;
         check_token(address, token.as_deref())?;
-        let listener = TcpListener::bind(address).map_err(|cause| Error::io(address, cause))?;
+        let listener = TcpListener::bind(address).map_err(|cause| match cause.kind() {
+            ErrorKind::AddrInUse => {
+                Error::invalid(format!("{address} is in use; choose another port with --port"))
+            }
+            _ => Error::io(address, cause),
+        })?;
         let model = Arc::new(model);
         let taggers = Taggers::new(Tagger::new(model.clone(), method, options.clone())?, options)?;
         let given = settings.thesaurus.as_deref().map(Thesaurus::open).transpose()?;
@@ -79,12 +102,7 @@ impl Server {
         let runtime = runtime.worker_threads(self.app.threads).enable_all().build()?;
         let guard = axum::middleware::from_fn_with_state(self.token, guard::guard);
         let routes = api::routes().merge(page::routes()).layer(guard).with_state(self.app);
-        self.listener.set_nonblocking(true)?;
-        runtime.block_on(async {
-            let listener = tokio::net::TcpListener::from_std(self.listener)?;
-            let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            axum::serve(listener, routes.into_make_service()).await
-        })
+        runtime.block_on(connections::serve(self.listener, routes))
     }
 }
 

@@ -4,9 +4,11 @@ use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, Request};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use http_body_util::{BodyExt, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
+use tokio::time::timeout;
 
+use crate::connections::PATIENCE;
 use crate::failure::{Failure, Outcome};
 
 /// A body of at most this many MiB.
@@ -24,11 +26,17 @@ impl<S: Sync, const MIB: usize> FromRequest<S> for Body<MIB> {
         if request.body().size_hint().lower() > (MIB << 20) as u64 {
             return Err(too_large());
         }
-        match Limited::new(request.into_body(), MIB << 20).collect().await {
-            Ok(body) => Ok(Self(body.to_bytes())),
-            Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
-            Err(error) => Err(Failure::invalid(format!("the body could not be read: {error}"))),
+        let stalled = |_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the body stopped coming");
+        let (mut body, mut bytes) = (request.into_body(), Vec::new());
+        while let Some(frame) = timeout(PATIENCE, body.frame()).await.map_err(stalled)? {
+            let unread = |error| Failure::invalid(format!("the body could not be read: {error}"));
+            let data = frame.map_err(unread)?.into_data().unwrap_or_default();
+            if bytes.len() + data.len() > MIB << 20 {
+                return Err(too_large());
+            }
+            bytes.extend_from_slice(&data);
         }
+        Ok(Self(bytes.into()))
     }
 }
 
@@ -56,5 +64,34 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Outcome<Self> {
         Ok(Self(axum::extract::Query::try_from_uri(&parts.uri)?.0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+    use std::net::{TcpListener, TcpStream};
+
+    use super::*;
+
+    #[test]
+    fn a_client_that_stalls_is_let_go() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let echo = axum::routing::post(|Body(body): Body<1>| async { body });
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        runtime.spawn(crate::connections::serve(listener, axum::Router::new().route("/", echo)));
+        // Reading ends without an error only if the server closes the connection.
+        let answer = |sent: &str| {
+            let (mut stream, mut answer) = (TcpStream::connect(address).unwrap(), String::new());
+            stream.set_read_timeout(Some(100 * PATIENCE)).unwrap();
+            stream.write_all(sent.as_bytes()).unwrap();
+            stream.read_to_string(&mut answer).unwrap();
+            answer
+        };
+        let whole = "POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nfil";
+        assert_eq!([answer(""), answer(&whole[..20])], ["", ""]);
+        assert!(answer(&whole[..whole.len() - 1]).starts_with("HTTP/1.1 408"));
+        assert!(answer(whole).ends_with("\r\n\r\nfil"));
     }
 }
