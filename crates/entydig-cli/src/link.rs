@@ -103,8 +103,10 @@ impl Args {
         let (thesaurus, model) = (Arc::new(read(&self.thesaurus)?), Arc::new(self.model.load()?));
         let read = |path: PathBuf| Decisions::read(&path, model.clone(), thesaurus.clone());
         let decisions = self.decisions.map(read).transpose()?;
-        let settled = decisions.iter().flat_map(Decisions::settled);
-        let linker = Linker::with_decisions(model, thesaurus, &options, settled)?;
+        let linker = match &decisions {
+            Some(decisions) => decisions.linker(&options)?,
+            None => Linker::new(model, thesaurus, &options)?,
+        };
         let mut annotations = Annotations { narrow: self.narrow, ..linker.annotations() };
         if let Some(decisions) = &decisions {
             decisions.annotate(&mut annotations);

@@ -77,7 +77,7 @@ export function acceptDialog(filter, accept) {
 
 /** @param {(search: import("./openapi.js").ProposalSearch) => Promise<unknown>} propose */
 export function proposeDialog(propose) {
-  const words = h("textarea", { rows: 4, "aria-label": "Words", placeholder: "surfplatta, podd" });
+  const words = h("textarea", { rows: 4, "aria-label": "Words", placeholder: "surfplatta, blogg" });
   const { element, threshold } = slider("Without words, a probability of at least", 50);
   const submit = h("button", { class: "primary" }, "Find proposals");
 

@@ -124,6 +124,8 @@ export function reviewView(about) {
   /** @param {File | undefined} chosen */
   async function upload(chosen) {
     if (!chosen) return;
+    // Meanwhile, a key must not decide the entry that is no longer shown.
+    [desk, shown] = [undefined, undefined];
     fill(element, h("div", { class: "empty" }, h("h2", {}, `Linking ${chosen.name}…`)));
     try {
       await post("thesaurus", chosen, { name: chosen.name });

@@ -153,6 +153,24 @@ impl Thesaurus {
         &self.entries
     }
 
+    /// One class alone, and no file: its entries in list order, and after them `added`.
+    pub(crate) fn class_with(&self, class: usize, added: &[Record]) -> Self {
+        let mut class = self.classes[class].clone();
+        let own = class.entries.iter().map(|&at| &self.entries[at].record);
+        let mut entries = Vec::from_iter(own.chain(added).map(|record| Entry {
+            record: record.clone(),
+            word_class:
+                WordClass::parse(&record.pos).unwrap_or(self.entries[class.entries[0]].word_class),
+            class_index: 0,
+            position: 0,
+            neighbours: 0..0,
+            repeat: 0,
+        }));
+        class.entries = Vec::from_iter(0..entries.len());
+        gather_paragraphs(&mut class, &mut entries);
+        Self { name: self.name.clone(), classes: vec![class], entries, source: Source::default() }
+    }
+
     /// Drops what the file says of these entries' senses.
     pub(crate) fn forget(&mut self, entries: impl Iterator<Item = usize>) {
         for at in entries {

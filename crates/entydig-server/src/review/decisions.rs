@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use entydig::lexicon::{SenseId, fold};
 use entydig::{Model, Result};
-use entydig_thesaurus::{Entry, Status, Thesaurus};
+use entydig_thesaurus::{Entry, LinkOptions, Linker, Status, Thesaurus};
 use serde::Serialize;
 
 use super::places::Places;
@@ -121,9 +121,13 @@ impl Decisions {
         )
     }
 
-    /// The entries that are decided, for [`entydig_thesaurus::Linker::with_decisions`].
-    pub fn settled(&self) -> impl Iterator<Item = (usize, Vec<SenseId>)> {
-        (0..self.thesaurus.entries().len()).filter_map(|at| Some((at, self.senses(at)?)))
+    /// Links the thesaurus, with the decisions as evidence.
+    pub fn linker(&self, options: &LinkOptions) -> Result<Linker> {
+        let (model, thesaurus) = (self.model.clone(), self.thesaurus.clone());
+        let settled = (0..thesaurus.entries().len()).filter_map(|at| Some((at, self.senses(at)?)));
+        let mut linker = Linker::with_decisions(model, thesaurus, options, settled)?;
+        linker.set_additions(self.read_additions())?;
+        Ok(linker)
     }
 
     /// The senses that an entry is decided to have: none, if none fits.

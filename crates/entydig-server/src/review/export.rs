@@ -30,8 +30,8 @@ fn cells(decision: &Decision, chosen: &str) -> [String; 4] {
 }
 
 impl Decisions {
-    /// Adds who decided what, and the proposals that were taken, to the annotations of a linker
-    /// that was given [`Decisions::settled`].
+    /// Adds who decided what, and the proposals that were taken, to the annotations of
+    /// [`Decisions::linker`].
     pub fn annotate(&self, annotations: &mut Annotations) {
         // What an earlier review wrote in the file stays, where there is no decision here.
         annotations.columns.extend(COLUMNS.map(|name| (name.into(), self.thesaurus.column(name))));
@@ -45,13 +45,25 @@ impl Decisions {
                 annotations.set(PROBABILITY, at, format!("{:.4}", decision.probability));
             }
         }
+        annotations.additions.extend(self.additions(|_| true));
+    }
+
+    /// The proposals that a person took. Those that nobody has read are no evidence.
+    pub(super) fn read_additions(&self) -> Vec<Addition> {
+        self.additions(|decision| decision.threshold.is_none())
+    }
+
+    fn additions(&self, counts: impl Fn(&Decision) -> bool) -> Vec<Addition> {
+        let mut additions = Vec::new();
         for sense in self.decided_proposals() {
-            let Some(decision) = self.holding(self.item_of(sense)) else { continue };
+            let decision = self.holding(self.item_of(sense));
+            let Some(decision) = decision.filter(|decision| counts(decision)) else { continue };
             let homes = decision.choices.iter().zip(&decision.context);
-            let added =
-                homes.filter_map(|(class, beside)| self.addition(sense, decision, class, beside));
-            annotations.additions.extend(added);
+            additions.extend(
+                homes.filter_map(|(class, beside)| self.addition(sense, decision, class, beside)),
+            );
         }
+        additions
     }
 
     /// A new entry in the paragraph of the word `beside`, unless its class has it already.

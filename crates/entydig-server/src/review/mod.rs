@@ -61,12 +61,10 @@ impl Review {
         thesaurus: impl Into<Arc<Thesaurus>>,
         store: &Store,
     ) -> Outcome<Self> {
-        let thesaurus = thesaurus.into();
-        let decisions = Decisions::from_store(store, model.clone(), thesaurus.clone())?;
+        let decisions = Decisions::from_store(store, model.clone(), thesaurus.into())?;
         // What an earlier run of `link` chose is just what needs a review.
         let options = LinkOptions { relink: true, ..LinkOptions::default() };
-        let linker =
-            Linker::with_decisions(model.clone(), thesaurus, &options, decisions.settled())?;
+        let linker = decisions.linker(&options)?;
         let unmatched = linker.links().iter().filter(|l| l.status == Status::Unmatched).count();
         let (proposals, briefs) = Default::default();
         let mut review = Self { linker, decisions, proposals, briefs, unmatched };
@@ -96,6 +94,7 @@ impl Review {
             let old = std::mem::replace(&mut self.decisions, fresh);
             let changed = |&at: &usize| old.senses(at) != self.decisions.senses(at);
             self.rerank(Vec::from_iter((0..self.thesaurus().entries().len()).filter(changed)))?;
+            self.linker.set_additions(self.decisions.read_additions())?;
             self.refresh_all()?;
         }
         Ok(())
@@ -107,8 +106,11 @@ impl Review {
         let (entries, proposals): (Vec<_>, Vec<_>) =
             items.into_iter().partition(|&item| item < thesaurus.entries().len());
         self.linker.decide_all(entries.iter().map(|&at| (at, self.decisions.senses(at))))?;
-        let classes =
+        let mut classes =
             BTreeSet::from_iter(entries.iter().map(|&at| thesaurus.entries()[at].class_index));
+        if !proposals.is_empty() {
+            classes.extend(self.linker.set_additions(self.decisions.read_additions())?);
+        }
         let members = classes.into_iter().flat_map(|class| &thesaurus.classes()[class].entries);
         self.refresh(members.copied().chain(proposals));
         Ok(())

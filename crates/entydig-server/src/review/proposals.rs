@@ -44,7 +44,7 @@ impl Found {
             return Err(Failure::invalid(format!(
                 "the lexicon has no word {word:?}; `entydig suggest` can place it all the same"
             )));
-        } else if subjects.is_empty() {
+        } else if words.is_empty() {
             let missing = suggester.missing();
             let best = suggester.suggest(&missing, SuggestOptions { top: 1, threshold });
             subjects = best.iter().map(|best| missing[best.subject].clone()).collect();

@@ -86,7 +86,7 @@ impl Row {
 }
 
 /// The file that a thesaurus was read from.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Source {
     pub rows: Vec<Row>,
     /// The row that names the columns.
@@ -94,9 +94,10 @@ pub(crate) struct Source {
     origin: Origin,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 enum Origin {
     /// The rows are made from records.
+    #[default]
     Records,
     Delimited(delimited::Text),
     Blingbring(delimited::Text),

@@ -1,10 +1,12 @@
 //! Ranking each entry's senses.
 
 mod auto;
+mod enlarged;
 mod evidence;
 mod paper;
 mod result;
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -21,7 +23,7 @@ pub use result::{Candidate, Link, Reason, Status};
 
 use crate::formats::{PROBABILITY, SENSE, STATUS};
 use crate::meaning::Meanings;
-use crate::{Annotations, Thesaurus};
+use crate::{Annotations, Record, Thesaurus};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -82,6 +84,8 @@ pub struct Linker {
     relink: bool,
     auto: Option<Auto>,
     links: Vec<Link>,
+    /// By class; see [`Linker::set_additions`].
+    added: BTreeMap<usize, Vec<Record>>,
 }
 
 impl Linker {
@@ -113,7 +117,14 @@ impl Linker {
     pub(crate) fn unranked(model: Arc<Model>, thesaurus: Arc<Thesaurus>, relink: bool) -> Self {
         let matched = |entry| Link::matched(entry, model.lexicon(), relink);
         let links = thesaurus.entries().par_iter().map(matched).collect();
-        Self { meanings: Meanings::new(model), thesaurus, relink, auto: None, links }
+        Self {
+            meanings: Meanings::new(model),
+            thesaurus,
+            relink,
+            auto: None,
+            links,
+            added: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn rank(&mut self, options: &LinkOptions) -> Result<()> {
@@ -145,7 +156,10 @@ impl Linker {
     fn relink(&mut self, classes: &[usize]) -> Result<()> {
         let Some(auto) = &self.auto else { return Ok(()) };
         let ranked: Vec<_> = (classes.par_iter())
-            .map(|&class| auto.rank_class(&self.thesaurus, class, &self.links))
+            .map(|&class| match self.enlarged(class) {
+                Some(enlarged) => enlarged.rank(auto),
+                None => auto.rank_class(&self.thesaurus, class, &self.links),
+            })
             .collect::<Result<_>>()?;
         for (entry, p) in ranked.into_iter().flatten() {
             self.links[entry].set_probabilities(&p);
@@ -207,7 +221,10 @@ impl Linker {
     }
 
     fn reasons_in(&self, places: (usize, Option<usize>)) -> Result<Vec<(usize, Vec<Vec<Reason>>)>> {
-        let reasons = |auto: &Auto| auto.reasons(&self.thesaurus, places, &self.links);
+        let reasons = |auto: &Auto| match self.enlarged(places.0) {
+            Some(enlarged) => enlarged.reasons(auto, places.1),
+            None => auto.reasons(&self.thesaurus, places, &self.links),
+        };
         self.auto.as_ref().map_or(Ok(Vec::new()), reasons)
     }
 

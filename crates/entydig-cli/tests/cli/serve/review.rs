@@ -63,6 +63,24 @@ fn a_decision_is_evidence_until_it_is_undone() {
 }
 
 #[test]
+fn a_proposal_that_is_taken_is_evidence_as_in_the_export() {
+    let sandbox = with_thesaurus();
+    let server = Served::start(&sandbox, &["words.tsv"]);
+    let before = server.probability(6, "fil..4");
+    let proposal = server.post("review/proposals?kind=proposal", json!({"words": ["program"]}));
+    server.decide(proposal["current"]["item"].as_u64().unwrap() as usize, &["blandat"]);
+    let after = server.probability(6, "fil..4");
+    assert!(after > before, "{before} to {after}");
+    sandbox.write("export.tsv", server.export());
+    for file in ["words.tsv", "export.tsv"] {
+        let reopened = Served::start(&sandbox, &[file]).probability(6, "fil..4");
+        assert!((reopened - after).abs() < 1e-5, "{file}: {reopened}, not {after}");
+    }
+    server.undo();
+    assert_eq!(server.probability(6, "fil..4"), before);
+}
+
+#[test]
 fn the_queue_and_the_forecast_follow_the_probabilities_of_link() {
     let sandbox = with_thesaurus();
     let (server, linked) = (Served::start(&sandbox, &["words.tsv"]), sandbox.ok(&LINK[..2], ""));
