@@ -14,7 +14,7 @@ from ._model import Model, Path
 from ._native import Error
 from ._records import Records, json_lines
 
-Option = Model | Path | float | bool | None
+Option = Model | Path | float | bool | list[Path] | tuple[Path, ...] | None
 
 
 def flags(options: dict[str, Option]) -> list[str]:
@@ -23,6 +23,8 @@ def flags(options: dict[str, Option]) -> list[str]:
         flag = "--" + name.rstrip("_").replace("_", "-")
         if value is True:
             words.append(flag)
+        elif isinstance(value, list | tuple):
+            words.extend(word for item in value for word in flags({name: item}))
         elif isinstance(value, Model):
             words.append(f"{flag}={value._address}")
         elif value is not None and value is not False:
@@ -81,7 +83,7 @@ def warn_of(report: str, *signs: str) -> None:
 def setup(**options: Option) -> Model:
     """Builds the full model, or with `wordnet` and `name` a wordnet's, and returns it.
 
-    The options are those of `entydig setup`; `--from` is spelled `from_`.
+    The options are those of `entydig setup`; `--from` is spelled `from_`, and a list repeats one.
     """
     warn_of(run(["setup"], (), options), "no word vectors", "kipped")
     return Model(str(options.get("name") or "full"))

@@ -38,6 +38,9 @@ class Score(NamedTuple):
     answered: float
     calibration_error: float
     by_pos: dict[str, Estimate]
+    f1: float
+    left_out: int
+    """Labelled words of the benchmark paper's corpora that do not count, as in `entydig eval`."""
 
 
 def evaluate(
@@ -46,20 +49,23 @@ def evaluate(
     *,
     model: Model | Path | None = None,
     format: str | None = None,
+    key: Path | None = None,
+    mapping: Path | None = None,
     raw: bool = False,
     **options: Any,
 ) -> Rows[Score]:
     """Scores each method on a corpus with gold senses. `options` are those of `Tagger`.
 
     The corpus is a file, or a data frame or dictionaries with the fields of JSON Lines.
+    `key` and `mapping` go with a Senseval sample.
     With `raw`, only the bare text is used: tokens, lemmas and tags must be found too.
     """
     model = as_model(model)
     taggers = [Tagger(model, method, **options) for method in several(methods)]
     if isinstance(corpus, str | os.PathLike):
-        gold = _native.Corpus.read(corpus, format)
+        gold, left_out = _native.Corpus.read(corpus, model._native, format, key, mapping)
     else:
-        gold = _native.Corpus.of_jsonl(json_lines(corpus))
+        gold, left_out = _native.Corpus.of_jsonl(json_lines(corpus)), 0
     if raw:
         gold = gold.raw()
 
@@ -75,6 +81,8 @@ def evaluate(
             summary["answered"],
             summary["calibration_error"],
             {pos: Estimate(**estimate) for pos, estimate in summary["by_pos"].items()},
+            summary["f1"],
+            left_out,
         )
 
     return Rows(map(score, taggers))

@@ -56,7 +56,13 @@ class Columns:
 @final
 class Corpus:
     @staticmethod
-    def read(path: str | PathLike[str], format: str | None) -> Corpus: ...
+    def read(
+        path: str | PathLike[str],
+        model: Model,
+        format: str | None,
+        key: str | PathLike[str] | None,
+        mapping: str | PathLike[str] | None,
+    ) -> tuple[Corpus, int]: ...
     @staticmethod
     def of_jsonl(lines: str) -> Corpus: ...
     @property
@@ -86,7 +92,12 @@ class Linked:
 @final
 class Suggested:
     def __new__(
-        cls, linked: Linked, words: list[str] | None, top: int, threshold: float
+        cls,
+        linked: Linked,
+        words: list[str] | None,
+        top: int,
+        threshold: float,
+        threads: int | None,
     ) -> Suggested: ...
     def rows(self) -> list[tuple[Any, ...]]: ...
     def enlarge(self, path: str | PathLike[str], format: str | None, threshold: float) -> None: ...

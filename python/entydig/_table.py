@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, KeysView
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._display import SHOWN, html_table, text_table
 
@@ -14,10 +14,27 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+# Rows that are made at a time, when a table is iterated.
+STEP = 1 << 16
+
+
+class TableRow(NamedTuple):
+    text: int
+    sentence: int
+    start: int
+    end: int
+    form: str
+    lemma: str
+    pos: str
+    sense: str | None
+    p: float
+
+
 class Table:
     """A row for each token: text, sentence, start, end, form, lemma, pos, sense and p.
 
     `table["sense"]` is a NumPy array. A token without a sense has None there, and NaN for p.
+    Iterating gives the rows as named tuples, which is far slower than `to_pandas`.
     """
 
     def __init__(self, columns: dict[str, tuple[str, bytearray, list[str] | None]]) -> None:
@@ -32,22 +49,26 @@ class Table:
     def keys(self) -> KeysView[str]:
         return self._columns.keys()
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[TableRow]:
+        for start in range(0, len(self), STEP):
+            yield from self._rows(slice(start, start + STEP))
 
     def __len__(self) -> int:
         return len(self._columns["text"][0])
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        return self._head(name, len(self))
+        return self._part(name, slice(None))
 
-    def _head(self, name: str, rows: int) -> NDArray[Any]:
+    def _part(self, name: str, rows: slice) -> NDArray[Any]:
         import numpy
 
         data, values = self._columns[name]
         if values is None:
-            return data[:rows]
-        strings: NDArray[Any] = numpy.array([*values, None], dtype=object).take(data[:rows])
+            return data[rows]
+        strings: NDArray[Any] = numpy.array([*values, None], dtype=object).take(data[rows])
         return strings
 
     def to_pandas(self) -> pandas.DataFrame:
@@ -86,11 +107,11 @@ class Table:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
 
-    def _shown(self) -> Iterator[tuple[object, ...]]:
-        return zip(*(self._head(name, SHOWN).tolist() for name in self), strict=True)
+    def _rows(self, rows: slice) -> Iterator[TableRow]:
+        return map(TableRow, *(self._part(name, rows).tolist() for name in self._columns))
 
     def __repr__(self) -> str:
-        return text_table(self, self._shown(), len(self))
+        return text_table(self._columns, self._rows(slice(SHOWN)), len(self))
 
     def _repr_html_(self) -> str:
-        return html_table(self, self._shown(), len(self))
+        return html_table(self._columns, self._rows(slice(SHOWN)), len(self))

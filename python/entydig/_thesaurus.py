@@ -99,6 +99,7 @@ def link(
     explain: bool = False,
     weights: Path | None = None,
     seed: int = 0,
+    threads: int | None = None,
 ) -> Links:
     """Links each word of a thesaurus to a sense. The options are those of `entydig link`.
 
@@ -106,6 +107,7 @@ def link(
     """
     if (representation or no_overlap) and method.lower() not in ("classifier", "prototype"):
         raise _native.Error("representation and no_overlap go with classifier or prototype")
+    check_range("threads", threads, 1, 1024)
     settings = {
         "method": method,
         "representation": representation,
@@ -114,6 +116,7 @@ def link(
         "explain": explain,
         "weights": weights,
         "seed": seed,
+        "threads": threads,
     }
     return Links(read(thesaurus).link(as_model(model)._native, settings))
 
@@ -125,6 +128,7 @@ def suggest(
     top: int = 5,
     threshold: float = 0.0,
     model: Model | Path | None = None,
+    threads: int | None = None,
 ) -> Suggestions:
     """Suggests classes for words or sense ids; by default, for all senses that the thesaurus lacks.
 
@@ -132,6 +136,8 @@ def suggest(
     """
     check_range("top", top, 1, 24)
     check_range("threshold", threshold, 0, 1)
-    links = thesaurus if isinstance(thesaurus, Links) else link(thesaurus, model=model)
+    check_range("threads", threads, 1, 1024)
+    if not isinstance(thesaurus, Links):
+        thesaurus = link(thesaurus, model=model, threads=threads)
     subjects = None if words is None else several(words)
-    return Suggestions(_native.Suggested(links._linked, subjects, top, threshold))
+    return Suggestions(_native.Suggested(thesaurus._linked, subjects, top, threshold, threads))

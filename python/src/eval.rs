@@ -8,7 +8,8 @@ use entydig::io::Input;
 use pyo3::prelude::*;
 
 use crate::error::{OrRaise, to_json};
-use crate::interrupt::wait_for;
+use crate::interrupt::{wait_for, wait_on};
+use crate::model::Model;
 use crate::tagger::Tagger;
 
 /// Records judged between two looks for Ctrl-C.
@@ -20,9 +21,22 @@ pub struct Corpus(entydig::eval::Corpus);
 #[pymethods]
 impl Corpus {
     #[staticmethod]
-    fn read(py: Python, path: PathBuf, format: Option<&str>) -> PyResult<Self> {
-        let format = format.map(str::parse).transpose().or_raise()?;
-        Ok(Self(wait_for(py, move || corpus::read(&path, format))?))
+    fn read(
+        py: Python,
+        path: PathBuf,
+        model: &Model,
+        format: Option<&str>,
+        key: Option<PathBuf>,
+        mapping: Option<PathBuf>,
+    ) -> PyResult<(Self, usize)> {
+        let (model, format) = (model.0.clone(), format.map(str::parse).transpose().or_raise()?);
+        let (corpus, left_out) = wait_for(py, move || {
+            let mut reader = corpus::Reader::default();
+            (reader.format, reader.model) = (format, Some(&*model));
+            (reader.key, reader.mapping) = (key, mapping);
+            reader.read(&path)
+        })?;
+        Ok((Self(corpus), left_out))
     }
 
     #[staticmethod]
@@ -45,8 +59,8 @@ impl Corpus {
         let mut outcomes = Vec::new();
         for items in self.0.items.chunks(STEP) {
             let part = entydig::eval::Corpus { name: String::new(), items: items.to_vec() };
-            let tagger = tagger.original.clone();
-            outcomes.extend(wait_for(py, move || part.outcomes(&tagger))?);
+            let (threads, tagger) = (Some(tagger.threads), tagger.original.clone());
+            outcomes.extend(wait_on(py, threads, move || part.outcomes(&tagger))?);
         }
         to_json(&Summary::of(&outcomes))
     }

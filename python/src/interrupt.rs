@@ -38,9 +38,21 @@ pub fn wait_for<T: Send + 'static>(
     py: Python,
     work: impl FnOnce() -> entydig::Result<T> + Send + 'static,
 ) -> PyResult<T> {
+    wait_on(py, None, work)
+}
+
+/// [`wait_for`] on this many threads, if not on one for each core.
+pub fn wait_on<T: Send + 'static>(
+    py: Python,
+    threads: Option<usize>,
+    work: impl FnOnce() -> entydig::Result<T> + Send + 'static,
+) -> PyResult<T> {
     let (sender, receiver) = mpsc::channel();
     // Rayon's global pool would have no threads in a forked process, which would then hang.
-    let pool = rayon::ThreadPoolBuilder::new().build().map_err(std::io::Error::other)?;
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads.unwrap_or(0))
+        .build()
+        .map_err(std::io::Error::other)?;
     std::thread::Builder::new().spawn(move || sender.send(pool.install(work)).is_ok())?;
     py.detach(move || {
         loop {

@@ -8,7 +8,7 @@ use entydig_thesaurus::{Annotations, Linker};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::interrupt::wait_for;
+use crate::interrupt::wait_on;
 use crate::thesaurus::{Linked, save};
 use crate::tokens::probability;
 
@@ -32,9 +32,10 @@ impl Suggested {
         words: Option<Vec<String>>,
         top: usize,
         threshold: f32,
+        threads: Option<usize>,
     ) -> PyResult<Self> {
         let linker = linked.linker.clone();
-        let (suggester, subjects) = wait_for(py, move || {
+        let (suggester, subjects) = wait_on(py, threads, move || {
             let suggester = Suggester::new(&linker)?;
             let subjects = match &words {
                 Some(words) => suggester.subjects_of(words.iter().map(String::as_str)),
@@ -45,7 +46,7 @@ impl Suggested {
         let (options, mut found) = (SuggestOptions { top, threshold }, Vec::new());
         for (first, some) in (0..).step_by(STEP).zip(subjects.chunks(STEP)) {
             let (suggester, some) = (suggester.clone(), some.to_vec());
-            let more = wait_for(py, move || Ok(suggester.suggest(&some, options)))?;
+            let more = wait_on(py, threads, move || Ok(suggester.suggest(&some, options)))?;
             found.extend(more.into_iter().map(|s| Suggestion { subject: first + s.subject, ..s }));
         }
         Ok(Self { linker: linked.linker.clone(), suggester, subjects, found })

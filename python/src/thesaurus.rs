@@ -1,16 +1,17 @@
 //! Linking a thesaurus.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use entydig::formats::weights;
-use entydig::io::{AtomicFile, Input};
+use entydig::io::{Input, OutputFile};
 use entydig_thesaurus::{Annotations, Format, LinkOptions, Linker, Representation};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::error::OrRaise;
-use crate::interrupt::wait_for;
+use crate::interrupt::{wait_for, wait_on};
 use crate::model::Model;
 use crate::tokens::probability;
 
@@ -32,7 +33,7 @@ impl Thesaurus {
 
     fn link(&self, py: Python, model: &Model, settings: Settings) -> PyResult<Linked> {
         let (model, thesaurus) = (model.0.clone(), self.0.clone());
-        wait_for(py, move || {
+        wait_on(py, settings.threads, move || {
             let linker = Linker::new(model, thesaurus, &settings.options()?)?;
             let mut annotations = linker.annotations();
             if settings.explain {
@@ -53,6 +54,7 @@ struct Settings {
     seed: u64,
     weights: Option<PathBuf>,
     explain: bool,
+    threads: Option<usize>,
 }
 
 impl Settings {
@@ -112,5 +114,10 @@ pub fn save(
     let named = format.map(|name| entydig::choose("format", name, Format::ALL)).transpose();
     let format = named.or_raise()?.or(Format::of_path(&path)).unwrap_or(thesaurus.format());
     let bytes = wait_for(py, move || thesaurus.write(&annotations, format))?;
-    py.detach(|| AtomicFile::write_whole(&path, &bytes)).or_raise()
+    let write = || {
+        let mut file = OutputFile::create(&path)?;
+        file.write_all(&bytes).map_err(|cause| entydig::Error::io(path.display(), cause))?;
+        file.commit()
+    };
+    py.detach(write).or_raise()
 }

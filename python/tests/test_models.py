@@ -54,8 +54,27 @@ def test_evaluation_gives_what_the_command_gives(tagger, raw):
         assert score.accuracy._asdict() == row["accuracy"]
         assert score.sense_average._asdict() == row["sense_average"]
         assert score.by_pos["nn"]._asdict() == row["by_pos"]["nn"]
+        assert score.f1 == row["f1"]
         assert score.calibration_error == row["calibration_error"]
     assert "%" in scores._repr_html_()
+
+
+def test_the_paper_s_corpora_are_read_with_the_model(full):
+    words = ["filen", "osten"]
+    examples = [f'<karp:example><karp:e name="LU">{word}</karp:e></karp:example>' for word in words]
+    units = '<feat att="LU" val="ost..1"/><feat att="LU" val="fil..3"/>'
+    frame = f'<Sense id="swefn--Food">{"".join(examples)}{units}</Sense>'
+    Path("swefn.xml").write_text(
+        '<LexicalResource xmlns:karp="urn:karp"><Lexicon>'
+        f"<LexicalEntry>{frame}</LexicalEntry></Lexicon></LexicalResource>"
+    )
+    [score] = entydig.evaluate("swefn.xml", "first", threads=1)
+    assert (score.accuracy.n, score.left_out) == (1, 1)
+
+
+def test_a_list_repeats_an_option():
+    given = {"examples": ["a", Path("b")], "from_": "c"}
+    assert entydig._commands.flags(given) == ["--examples=a", "--examples=b", "--from=c"]
 
 
 def test_evaluation_of_records():

@@ -125,7 +125,8 @@ def test_a_table_in_each_library(monkeypatch):
         return [tuple(None if pandas.isna(value) else value for value in row) for row in found]
 
     assert len(table) == len(expected)
-    assert without_nan(zip(*(table[name] for name in table), strict=True)) == expected
+    assert without_nan(zip(*dict(table).values(), strict=True)) == expected
+    assert without_nan(pandas.DataFrame(table).itertuples(index=False)) == expected
     assert without_nan(table.to_pandas().itertuples(index=False)) == expected
     assert table.to_polars().rows() == expected
     assert [tuple(row.values()) for row in pyarrow.table(table).to_pylist()] == expected

@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import multiprocessing
 import pickle
@@ -95,3 +96,9 @@ def test_mistakes_name_their_cause():
         entydig.link("thesaurus.tsv", no_overlap=True)
     with pytest.raises(FileNotFoundError):
         entydig.link("thesaurus.tsv").save("absent/linked.tsv")
+
+
+def test_a_saved_file_is_compressed_as_its_name_says():
+    entydig.link("thesaurus.tsv", threads=1).save("linked.tsv.gz")
+    saved = gzip.decompress(Path("linked.tsv.gz").read_bytes())
+    assert saved.decode() == cli("link", "thesaurus.tsv")
