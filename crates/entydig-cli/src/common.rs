@@ -4,11 +4,12 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
-use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::{Result, anyhow};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use entydig::Model;
-use entydig::io::{Input, OutputFile};
+use entydig::io::{Input, OutputFile, extension};
 use indicatif::{ProgressBar, ProgressStyle};
 
 #[derive(clap::Args)]
@@ -24,20 +25,19 @@ impl ModelChoice {
     }
 }
 
-#[derive(clap::Args)]
-pub struct Threads {
-    /// How many threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+/// `--threads` holds for the whole process, as Rayon's pool does.
+static THREADS: OnceLock<usize> = OnceLock::new();
+
+pub fn limit_threads(count: usize) -> Result<()> {
+    if THREADS.set(count).is_ok() {
+        rayon::ThreadPoolBuilder::new().num_threads(count).build_global()?;
+    }
+    Ok(())
 }
 
-impl Threads {
-    pub fn count(&self) -> usize {
-        self.threads.map_or_else(
-            || std::thread::available_parallelism().map_or(1, NonZero::get),
-            usize::from,
-        )
-    }
+pub fn threads() -> usize {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    THREADS.get().copied().unwrap_or_else(cores)
 }
 
 #[derive(clap::Args)]
@@ -52,6 +52,10 @@ impl Output {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
+    pub fn extension(&self) -> String {
+        self.path().map(extension).unwrap_or_default()
+    }
+
     pub fn is_terminal(&self) -> bool {
         self.path().is_none() && io::stdout().is_terminal()
     }
@@ -60,9 +64,22 @@ impl Output {
     pub fn write<T>(&self, write: impl FnOnce(&mut (dyn Write + Send)) -> Result<T>) -> Result<T> {
         let Some(path) = self.path() else { return to_stdout(write) };
         let mut file = OutputFile::create(path)?;
-        let result = write(&mut file)?;
+        let result = write(&mut file).map_err(|error| match unnamed_io(&error) {
+            Some(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+                anyhow!("{}: {cause}", path.display())
+            }
+            _ => error,
+        })?;
         file.commit()?;
         Ok(result)
+    }
+}
+
+/// A failure to write, by code that has a stream and does not know its name.
+pub fn unnamed_io(error: &anyhow::Error) -> Option<&io::Error> {
+    match error.downcast_ref() {
+        Some(entydig::Error::Io { file, cause }) if file == "output" => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
     }
 }
 
@@ -99,6 +116,16 @@ pub fn one_of<T: Copy + Send + Sync>(
             .find(|entry| entry.1.eq_ignore_ascii_case(&name))
             .map(|entry| entry.0)
             .ok_or("unknown")
+    })
+}
+
+/// The name of a chart. Under another picture format's, no program could open it.
+pub fn svg_file() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.extension() {
+        Some(end) if !end.eq_ignore_ascii_case("svg") => {
+            Err("a chart is SVG; end its name in .svg")
+        }
+        _ => Ok(path),
     })
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use entydig::Options;
 use indicatif::{HumanBytes, ProgressBar};
 
-use crate::common::{probability, progress};
+use crate::common::{probability, progress, threads};
 
 #[derive(clap::Args)]
 pub struct EncoderOptions {
@@ -23,6 +23,7 @@ impl EncoderOptions {
         let mut options = Options::default();
         (options.encoder, options.encoder_below) = (self.encoder.clone(), Some(self.encoder_below));
         options.progress = Some(show_download);
+        options.threads = Some(threads());
         options
     }
 }

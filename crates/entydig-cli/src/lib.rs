@@ -1,4 +1,9 @@
 //! The `entydig` command, as a library so that other packages can ship it.
+//!
+//! ```no_run
+//! let line = ["entydig", "tag", "corpus.txt", "-o", "corpus.conllu"];
+//! std::process::exit(entydig_cli::run(line.map(Into::into)).into());
+//! ```
 
 mod add;
 mod check;
@@ -25,7 +30,7 @@ mod usage;
 use std::ffi::OsString;
 use std::io;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// Tells which sense of a word is meant.
 #[derive(Parser)]
@@ -33,6 +38,10 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
 }
 
 #[derive(Subcommand)]
@@ -63,15 +72,29 @@ enum Command {
 /// Runs a command line, the program's name first, and returns the exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments = saldowsd::translate(arguments.into_iter().collect());
-    let parsed = Cli::command().try_get_matches_from(arguments);
-    let (cli, matches) = match parsed.and_then(|all| Ok((Cli::from_arg_matches(&all)?, all))) {
-        Ok(parsed) => parsed,
+    let matches = match Cli::command().try_get_matches_from(arguments) {
+        Ok(matches) => matches,
         Err(error) => {
             let _ = error.print();
             return error.exit_code() as u8;
         }
     };
-    let result = overwrite::check(&matches).and_then(|()| match cli.command {
+    match dispatch(&matches) {
+        Err(error) if !is_closed_pipe(&error) => {
+            common::say(format_args!("error: {error:#}"));
+            1
+        }
+        _ => 0,
+    }
+}
+
+fn dispatch(matches: &ArgMatches) -> anyhow::Result<()> {
+    let Cli { command, threads } = Cli::from_arg_matches(matches)?;
+    overwrite::check(matches)?;
+    if let Some(count) = threads {
+        common::limit_threads(count.into())?;
+    }
+    match command {
         Command::Tag(args) => args.run(),
         Command::Concordance(args) => args.run(),
         Command::Frequencies(args) => args.run(),
@@ -91,21 +114,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(args) => args.run(),
         Command::Saldowsd(args) => args.run(),
         Command::Ukb(args) => args.run(),
-    });
-    match result {
-        Err(error) if !is_closed_pipe(&error) => {
-            common::say(format_args!("error: {error:#}"));
-            1
-        }
-        _ => 0,
     }
 }
 
 /// A reader that has seen enough, such as `head`, is no fault.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let cause = match error.downcast_ref() {
-        Some(entydig::Error::Io { file, cause }) if file == "output" => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    common::unnamed_io(error).is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -14,7 +14,9 @@ use crate::common::{say, to_stdout};
 #[command(after_help = "Examples:
   entydig completions bash > ~/.local/share/bash-completion/completions/entydig
   entydig completions zsh > ~/.zfunc/_entydig
-  entydig completions fish > ~/.config/fish/completions/entydig.fish")]
+  entydig completions fish > ~/.config/fish/completions/entydig.fish
+
+The folder must exist, and for zsh be in $fpath.")]
 pub struct Completions {
     /// The shell to write for
     #[arg(ignore_case = true)]

@@ -44,6 +44,12 @@ pub fn check(mut matches: &ArgMatches) -> Result<()> {
         let values = matches.try_get_many::<PathBuf>(id).into_iter().flatten().flatten();
         paths.extend(values.map(|path| (id, path)));
     }
+    let outputs = paths.iter().filter(|path| is_output(path.0)).map(|path| path.1);
+    if let [one, other] = Vec::from_iter(outputs)[..] {
+        let whole = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let is_device = one.exists() && !one.is_file();
+        ensure!(is_device || whole(one) != whole(other), "{} is named twice", one.display());
+    }
     for (id, input) in paths.iter().filter(|path| !is_output(path.0)) {
         keep_apart(Path::new(STDOUT), input)?;
         for (_, output) in paths.iter().filter(|path| is_output(path.0) && *id != updated) {

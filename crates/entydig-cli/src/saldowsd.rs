@@ -5,7 +5,7 @@ use anyhow::Result;
 use entydig::formats::saldowsd::{self, VectorWsd, Vectors};
 use entydig::io::Input;
 
-use crate::common::{Threads, to_stdout};
+use crate::common::{threads, to_stdout};
 
 const NAME: &str = "saldowsd";
 /// The Java tool's options, and what they are called here.
@@ -64,8 +64,6 @@ pub struct Args {
     /// Accepted and ignored: only errors go to standard error
     #[arg(short, long, action = clap::ArgAction::Count)]
     verbose: u8,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 #[derive(Clone, clap::ValueEnum)]
@@ -83,9 +81,8 @@ impl Args {
             }
             _ => None,
         };
-        let threads = self.threads.count();
         to_stdout(|out| {
-            Ok(saldowsd::run(method.as_ref(), Input::stdin(), self.max_sen, threads, out)?)
+            Ok(saldowsd::run(method.as_ref(), Input::stdin(), self.max_sen, threads(), out)?)
         })
     }
 }

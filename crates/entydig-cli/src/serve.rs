@@ -1,13 +1,13 @@
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use entydig::Method;
 use entydig::io::without_compression;
 use entydig::model::home;
 use entydig_server::{Server, Settings};
 
-use crate::common::{ModelChoice, Threads, one_of, say, to_stdout};
+use crate::common::{ModelChoice, one_of, say, threads, to_stdout};
 use crate::tag::MethodOptions;
 
 /// Serve the review page and the HTTP API
@@ -42,8 +42,6 @@ pub struct Args {
     method: Method,
     #[command(flatten)]
     tuning: MethodOptions,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 impl Args {
@@ -57,11 +55,7 @@ impl Args {
             (None, Some(path)) => {
                 path.with_file_name(without_compression(path).with_extension("decisions.sqlite"))
             }
-            (None, None) => {
-                let folder = home::folder()?;
-                std::fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
-                folder.join("decisions.sqlite")
-            }
+            (None, None) => home::writable()?.join("decisions.sqlite"),
         };
         let login = || ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         let settings = Settings {
@@ -69,13 +63,16 @@ impl Args {
             token: self.token,
             method: self.method,
             options: self.tuning.options(),
-            threads: self.threads.count(),
+            threads: threads(),
             thesaurus: self.thesaurus,
             decisions: decisions.clone(),
             reviewer: self.reviewer.or_else(login).unwrap_or_else(|| "anonymous".into()),
         };
         let server = Server::bind(model, settings)?;
-        say(format_args!("Decisions are kept in {}. Stop with Ctrl-C.", decisions.display()));
+        say(format_args!(
+            "Decisions are kept in {}. Open this address in a browser, and stop with Ctrl-C.",
+            decisions.display()
+        ));
         to_stdout(|out| Ok(writeln!(out, "http://{}/", server.address()?)?))?;
         Ok(server.run()?)
     }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use entydig::formats::ukb::{self, Knowledge, Mode, Settings};
 
-use crate::common::{Threads, open, say, to_stdout};
+use crate::common::{open, say, threads, to_stdout};
 
 /// Run Personalized PageRank with UKB's files, flags and output
 #[derive(clap::Args)]
@@ -75,8 +75,6 @@ pub struct Args {
     /// Skip and count malformed contexts
     #[arg(long)]
     minput: bool,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 impl Args {
@@ -111,7 +109,7 @@ impl Args {
         let knowledge = Knowledge::read(open(&self.graph)?, open(&self.dictionary)?, settings)?;
         let skipped = to_stdout(|out| {
             writeln!(out, "!! entydig {} ukb", env!("CARGO_PKG_VERSION"))?;
-            Ok(ukb::run(&knowledge, settings, contexts, self.threads.count(), out)?)
+            Ok(ukb::run(&knowledge, settings, contexts, threads(), out)?)
         })?;
         if skipped > 0 {
             say(format_args!("Skipped {skipped} malformed contexts."));

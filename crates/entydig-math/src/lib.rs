@@ -2,6 +2,11 @@
 //!
 //! The generic code behind these few functions is slow to compile, so it is instantiated here
 //! once rather than in the engine. Matrices are row-major slices.
+//!
+//! ```
+//! let (rows, vector) = ([1.0, 2.0, 3.0, 4.0], [1.0, 10.0]);
+//! assert_eq!(entydig_math::dense::row_products(&rows, &vector, 2), [21.0, 43.0]);
+//! ```
 
 // Kernels loop over indices: an iterator adapter that fails to be inlined empties the registers.
 #![allow(clippy::needless_range_loop, clippy::manual_memcpy)]

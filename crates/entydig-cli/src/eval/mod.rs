@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use entydig::eval::{Comparison, Corpus};
+use entydig::experts::Experts;
 use entydig::formats::Format;
 use entydig::formats::corpus::Reader;
 use entydig::io::AtomicFile;
 use entydig::{Method, Model, Tagger};
 
-use crate::common::{ModelChoice, one_of, say, to_stdout};
+use crate::common::{ModelChoice, one_of, say, svg_file, to_stdout};
 use crate::tag::MethodOptions;
 
 /// Measure methods on sense-annotated corpora, or similarity against people's judgements
@@ -35,7 +36,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     /// Also draw the accuracies, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = svg_file())]
     chart: Option<PathBuf>,
     #[command(flatten)]
     model: ModelChoice,
@@ -48,8 +49,8 @@ pub struct Args {
 /// Sense-annotated corpora named on the command line.
 #[derive(clap::Args)]
 pub struct Corpora {
-    /// Corpora with gold senses: JSON Lines, CoNLL-U, Eukalyptus, SALDO's or SweFN's examples, or
-    /// a Senseval lexical sample
+    /// Corpora with gold senses: JSON Lines, CoNLL-U, Sparv's XML, VRT, Eukalyptus, SALDO's or
+    /// SweFN's examples, a Senseval lexical sample, Raganato's XML or SemCor
     #[arg(required = true, value_name = "CORPUS")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -94,6 +95,7 @@ impl CorpusOptions {
 impl Args {
     pub fn run(self) -> Result<()> {
         if self.similarity.is_asked_for(&self.corpora.paths) {
+            ensure!(self.chart.is_none(), "--chart draws the accuracy of tagging, not similarity");
             return self.similarity.evaluate(&self.corpora.paths, self.model.load()?, self.json);
         }
         let mut methods = Vec::new();
@@ -107,6 +109,10 @@ impl Args {
         let tagger = |&method| Tagger::new(model.clone(), method, self.tuning.options());
         let taggers: Vec<_> = methods.iter().map(tagger).collect::<Result<_, _>>()?;
         let mut corpora = self.corpora.read(&model)?;
+        if methods.contains(&Method::Svm) {
+            let experts = Experts::open(&model)?;
+            corpora.iter().filter_map(|corpus| experts.overlap(corpus)).for_each(say);
+        }
         if self.raw {
             corpora = corpora.iter().map(Corpus::raw).collect();
         }

@@ -3,15 +3,15 @@ mod destination;
 mod options;
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use entydig::formats::tagging::{Conversion, Pipeline};
 use entydig::formats::{Columns, Format, Labels, folder};
 use entydig::{Method, Tagger};
 pub use options::MethodOptions;
 
-use crate::common::{ModelChoice, Output, Threads, one_of, say};
+use crate::common::{ModelChoice, Output, one_of, say, threads};
 
 /// Tag text with word senses
 #[derive(clap::Args)]
@@ -66,13 +66,12 @@ pub struct Args {
     #[arg(long)]
     skip_bad: bool,
     #[command(flatten)]
-    threads: Threads,
-    #[command(flatten)]
     classes: classes::ClassChoice,
 }
 
 impl Args {
     pub fn run(mut self) -> Result<()> {
+        self.check_names()?;
         if self.files.is_empty() {
             if self.text.is_none() && std::io::stdin().is_terminal() {
                 say("Type or paste text, and end with Ctrl-D.");
@@ -80,10 +79,10 @@ impl Args {
             self.files.push("-".into());
         }
         let (model, mut options) = (self.model.load()?, self.tuning.options());
-        (options.explain, options.threads) = (self.explain, Some(self.threads.count()));
+        options.explain = self.explain;
         options.classes = self.classes.load(&model)?;
         let tagger = Tagger::new(model, self.method, options)?;
-        let mut pipeline = Pipeline::new(&tagger, self.threads.count());
+        let mut pipeline = Pipeline::new(&tagger, threads());
         pipeline.columns = self.columns.unwrap_or_default();
         let (files, passed) = folder::find(&self.files, self.format, self.output.path())?;
         if passed > 0 {
@@ -107,6 +106,22 @@ impl Args {
         if self.model.model.is_none() && !tagger.lexicon().complete {
             say(
                 "The embedded model knows the commonest ambiguous words; `entydig setup` adds all of SALDO, compounds and word vectors.",
+            );
+        }
+        Ok(())
+    }
+
+    fn check_names(&self) -> Result<()> {
+        if let [only] = &self.files[..]
+            && only.to_str().is_some_and(|name| name.contains(' ') && !name.contains(is_separator))
+            && !only.exists()
+        {
+            bail!("there is no file {only:?}; to tag those words, put --text before them");
+        }
+        let extension = self.output.extension();
+        if self.to.is_none() && matches!(extension.as_str(), "csv" | "xlsx") {
+            bail!(
+                "tag writes no .{extension} files; end the name in .conllu, .jsonl, .xml or .vrt"
             );
         }
         Ok(())

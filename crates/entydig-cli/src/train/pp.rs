@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use entydig::formats::read_embeddings;
+use entydig::model::home;
 use entydig::vectors::{GraphEmbedding, SenseVectors};
 use entydig::{Method, Model};
 
@@ -41,6 +42,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        home::writable()?;
         let model = self.model.load()?;
         let read = |path: &Option<PathBuf>| path.as_deref().map(read_embeddings).transpose();
         let mut settings = GraphEmbedding::default();

@@ -1,5 +1,6 @@
 use anyhow::Result;
 use entydig::Method;
+use entydig::model::home;
 use entydig::vectors::RandomWalks;
 
 use super::skipgram::{Settings, show_on};
@@ -28,6 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        home::writable()?;
         let (model, mut walks) = (self.model.load()?, RandomWalks::default());
         walks.skip_gram = self.settings.checked()?;
         walks.stop = self.stop;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use entydig::vectors::SkipGram;
 use indicatif::ProgressBar;
 
-use crate::common::Threads;
+use crate::common::threads;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -29,8 +29,6 @@ pub struct Settings {
     /// With --threads 1, a seed gives the same vectors on every run
     #[arg(long, value_name = "N", default_value_t = SkipGram::default().seed)]
     seed: u64,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 impl Settings {
@@ -43,7 +41,7 @@ impl Settings {
         settings.rate = self.rate;
         settings.sample = self.sample;
         settings.seed = self.seed;
-        settings.threads = self.threads.count();
+        settings.threads = threads();
         settings.check()?;
         Ok(settings)
     }

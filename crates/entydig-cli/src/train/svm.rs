@@ -3,6 +3,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use entydig::experts::{Settings, Training};
+use entydig::model::home;
 
 use crate::common::{ModelChoice, Output, say};
 use crate::eval::CorpusOptions;
@@ -40,6 +41,9 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        if self.export.is_none() {
+            home::writable()?;
+        }
         let (model, mut settings) = (self.model.load()?, Settings::default());
         (settings.window, settings.c) = (self.window.into(), self.cost);
         settings.collocations = self.collocations;

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use entydig::formats::Format;
 use entydig::formats::training_text::{self, Units};
 use entydig::formats::word2vec::Destination;
@@ -51,17 +51,6 @@ impl Args {
             None if self.tokenised => Units::Spaced,
             None => Units::Forms,
         };
-        let whole =
-            |path: &PathBuf| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-        let mut taken = Vec::from_iter(self.files.iter().map(whole));
-        for path in self.contexts.iter().chain([&self.output]) {
-            ensure!(
-                !taken.contains(&whole(path)),
-                "{} is named twice, and would be overwritten",
-                path.display()
-            );
-            taken.push(whole(path));
-        }
         // A file that cannot be written is found out before the training, not after it.
         let words = Destination::create(&self.output)?;
         let contexts = self.contexts.as_deref().map(Destination::create).transpose()?;

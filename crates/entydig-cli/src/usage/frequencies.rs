@@ -7,7 +7,7 @@ use entydig::usage::{Frequencies, Measure};
 use serde_json::json;
 
 use super::{Search, Style, write_row};
-use crate::common::{one_of, say, write_table};
+use crate::common::{one_of, say, svg_file, write_table};
 
 /// Count senses in a tagged corpus, by file or by an attribute such as year
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_parser = one_of(Measure::ALL), ignore_case = true)]
     measure: Option<Measure>,
     /// Also draw the commonest senses, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = svg_file())]
     chart: Option<PathBuf>,
 }
 

@@ -6,13 +6,12 @@ pub mod frequencies;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use entydig::formats::occurrences::{self, Event};
 use entydig::formats::{Columns, Format, folder};
-use entydig::io::extension;
 use entydig::usage::Query;
 
-use crate::common::{Output, Threads, one_of, probability};
+use crate::common::{Output, one_of, probability, threads};
 
 #[derive(clap::Args)]
 pub struct Search {
@@ -36,8 +35,6 @@ pub struct Search {
     to: Option<Style>,
     #[command(flatten)]
     output: Output,
-    #[command(flatten)]
-    threads: Threads,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -70,7 +67,7 @@ fn write_row(out: &mut dyn Write, separator: u8, cells: &[String]) -> Result<()>
 
 impl Search {
     fn style(&self) -> Style {
-        let extension = self.output.path().map(extension).unwrap_or_default();
+        let extension = self.output.extension();
         let named = Style::ALL.iter().find(|entry| entry.1 == extension).map(|entry| entry.0);
         self.to.or(named).unwrap_or(Style::Text)
     }
@@ -88,12 +85,16 @@ impl Search {
         query: &Query,
         mut visit: impl FnMut(&str, Option<&str>, Event) -> entydig::Result<bool> + Send,
     ) -> Result<()> {
+        ensure!(
+            self.to.is_some() || self.output.extension() != "xlsx",
+            "this command writes no workbooks; a spreadsheet opens .csv too"
+        );
         let mut more = true;
         for file in folder::find(&self.paths, self.format, self.output.path())?.0 {
             let is_piped = file.path == *"-" && self.format.is_none();
             let format = if is_piped { Format::Conllu } else { file.format };
             let (input, name) = (format.open(&file.path)?, file.path.display().to_string());
-            occurrences::find(input, format, query, self.threads.count(), |value, event| {
+            occurrences::find(input, format, query, threads(), |value, event| {
                 more = visit(&name, value, event)?;
                 Ok(more)
             })?;

@@ -5,6 +5,7 @@ mod evaluation;
 mod folders;
 mod fuzz;
 mod markup;
+mod options;
 mod profiles;
 mod saldowsd;
 mod serve;

@@ -116,7 +116,7 @@ fn training_that_cannot_work_says_why_and_writes_nothing() {
         ("- -o w.bin --rate NaN", corpus(), "rate must be"),
         ("- -o w.bin --tokenised --rate 1 --sample 0 --negatives 50", corpus(), "diverged"),
         ("- -o w.bin --contexts ./w.bin", corpus(), "named twice"),
-        ("text.txt -o text.txt", corpus(), "named twice"),
+        ("text.txt -o text.txt", corpus(), "is input too"),
         ("- -o w.bin --contexts nowhere/c.bin", corpus(), "nowhere/c.bin"),
     ] {
         sandbox.fails(&words(&format!("train words {flags}")), input, message);

@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 pub use training::{Settings, Training};
 
+use crate::eval::Corpus;
 use crate::lexicon::{LemmaId, SenseId};
 use crate::model::home;
 use crate::score::{Decay, Evidence, Instance, Scorer, Window};
-use crate::store::Lists;
+use crate::store::{Array, Lists, key};
 use crate::{Method, Model, Result, stored};
 
 /// Turns decision values into log odds. Fitted on held-out development instances.
@@ -33,6 +34,8 @@ stored! {
         features: Lists<u32>,
         /// Each sense's bias, and then each sense's weight for each feature.
         weights: Lists<f32>,
+        /// The sorted keys of the texts in the training corpora.
+        texts: Array<u64>,
     }
 }
 
@@ -66,6 +69,16 @@ impl Experts {
     /// The number of lemmas that have an expert.
     pub fn lemmas(&self) -> usize {
         self.senses.iter().filter(|senses| !senses.is_empty()).count()
+    }
+
+    /// A warning, if the experts were trained on some of a corpus that they are to be tested on.
+    pub fn overlap(&self, corpus: &Corpus) -> Option<String> {
+        let keys = corpus.items.iter().map(|item| key(item.passage.text()));
+        let seen = keys.filter(|key| self.texts.binary_search(key).is_ok()).count();
+        let (name, all) = (&corpus.name, corpus.items.len());
+        (seen > 0).then(|| {
+            format!("{name}: svm was trained on {seen} of these {all} texts, which flatters it")
+        })
     }
 
     /// The context that they were trained with.

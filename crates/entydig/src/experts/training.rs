@@ -1,5 +1,6 @@
 //! Gathering labelled contexts, and training an expert on each lemma's.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
@@ -9,6 +10,7 @@ use crate::eval::Corpus;
 use crate::learn::{Row, svm};
 use crate::lexicon::{LemmaId, SenseId};
 use crate::score::Instance;
+use crate::store::key;
 use crate::text::{Analyser, Given, Passage};
 use crate::{Error, Model, Result};
 
@@ -47,6 +49,7 @@ pub struct Training<'a> {
     model: &'a Model,
     settings: Settings,
     cases: Vec<Case>,
+    texts: BTreeSet<u64>,
 }
 
 /// One thread's means of turning labelled tokens into cases.
@@ -77,7 +80,7 @@ impl Gatherer<'_> {
 
 impl<'a> Training<'a> {
     pub fn new(model: &'a Model, settings: Settings) -> Self {
-        Self { model, settings, cases: Vec::new() }
+        Self { model, settings, cases: Vec::new(), texts: BTreeSet::new() }
     }
 
     /// Runs `gather` on each of `sources` in parallel, and returns how many cases they gave.
@@ -104,6 +107,7 @@ impl<'a> Training<'a> {
     /// senses counts once for each; senses that the lexicon lacks are left out.
     pub fn add_corpus(&mut self, corpus: &Corpus) -> usize {
         let lexicon = self.model.lexicon();
+        self.texts.extend(corpus.items.iter().map(|item| key(item.passage.text())));
         self.gather(&corpus.items, |gatherer, at, item| {
             gatherer.passage.clone_from(&item.passage);
             gatherer.analyser.analyse(&mut gatherer.passage);
@@ -164,6 +168,7 @@ impl<'a> Training<'a> {
             senses: experts.iter().map(|expert| &expert.senses).collect(),
             features: experts.iter().map(|expert| &expert.features).collect(),
             weights: experts.iter().map(|expert| &expert.weights).collect(),
+            texts: self.texts.iter().copied().collect(),
         })
     }
 }
