@@ -137,11 +137,23 @@ pub fn probability(text: &str) -> Result<f32, &'static str> {
 /// Writes rows as aligned columns: the first `left` to the left, and the rest to the right.
 pub fn write_table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
     let width = |at: usize| rows.iter().filter_map(|row| Some(row.get(at)?.chars().count())).max();
-    let widths = Vec::from_iter((0..).map_while(width));
+    // One long cell must not pad every row, and `format!` panics at widths over 65,535.
+    let widths = Vec::from_iter((0..).map_while(width).map(|width| width.min(200)));
     rows.iter().try_for_each(|row| {
         let cells = row.iter().zip(&widths).enumerate().map(|(at, (cell, &width))| {
             if at < left { format!("{cell:width$}") } else { format!("{cell:>width$}") }
         });
         writeln!(out, "{}", Vec::from_iter(cells).join("  ").trim_end())
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_very_long_cell_is_written_whole_and_pads_no_other_much() {
+        let rows = ["a".repeat(70_000), "b".into()].map(|name| vec![name, "1".into()]);
+        let mut out = Vec::new();
+        super::write_table(&mut out, 1, &rows).unwrap();
+        assert_eq!(out.len(), 70_004 + 204);
+    }
 }
