@@ -12,9 +12,10 @@ use crate::common::say;
 #[group(skip)]
 #[command(next_help_heading = "A model from a wordnet")]
 pub struct Args {
-    /// Princeton's database files in a folder or archive, or a WN-LMF file
+    /// Princeton's database files in a folder or archive, or a WN-LMF file. Repeat it for
+    /// extensions of that file
     #[arg(long, value_name = "PATH", requires = "name", conflicts_with = "from")]
-    wordnet: Option<PathBuf>,
+    wordnet: Vec<PathBuf>,
     /// The model's name, for --model
     #[arg(long, requires = "wordnet")]
     name: Option<String>,
@@ -28,7 +29,7 @@ pub struct Args {
 
 impl Args {
     pub fn is_given(&self) -> bool {
-        self.wordnet.is_some()
+        !self.wordnet.is_empty()
     }
 
     pub fn run(self, vectors: Option<PathBuf>, bar: &ProgressBar) -> Result<()> {
@@ -38,7 +39,9 @@ impl Args {
             "{name} is the name of the Swedish model; choose another"
         );
         home::path(&name)?;
-        let mut sources = Sources::new(self.wordnet.unwrap_or_default());
+        let mut files = self.wordnet.into_iter();
+        let mut sources = Sources::new(files.next().unwrap_or_default());
+        sources.extensions = files.collect();
         (sources.examples, sources.relations) = (self.examples, self.relations);
         sources.vectors = vectors;
         let built = sources.build(&name, &|task| bar.set_message(task.to_owned()))?;

@@ -40,8 +40,8 @@ pub fn add(path: &Path, wordnet: &mut Wordnet) -> Result<Option<String>> {
     let names = Names::new(wordnet);
     let file = path.display();
     let unrelated = || Error::invalid(format!("{file} names none of the wordnet's synsets"));
-    if is_bundle(path) || extension(path) == "xml" {
-        return borrow(&Wordnet::read(path)?, &names, wordnet)
+    if is_bundle(path) || matches!(extension(path).as_str(), "xml" | "xz" | "zip") {
+        return borrow(&Wordnet::read(path, &[])?, &names, wordnet)
             .then_some(None)
             .ok_or_else(unrelated);
     }

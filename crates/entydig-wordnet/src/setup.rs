@@ -26,6 +26,8 @@ static ENGLISH_TAGGER: &[u8] = include_bytes!("../learned/english.tagger");
 pub struct Sources {
     /// A WN-LMF file, or a folder or tar archive with one or with Princeton's database files.
     pub wordnet: PathBuf,
+    /// Further WN-LMF files, which add to the wordnet.
+    pub extensions: Vec<PathBuf>,
     /// Sense-annotated corpora.
     pub examples: Vec<PathBuf>,
     /// Lists of related synsets, or wordnets to take relations from.
@@ -41,7 +43,8 @@ pub struct Built {
 
 impl Sources {
     pub fn new(wordnet: impl Into<PathBuf>) -> Self {
-        Self { wordnet: wordnet.into(), examples: Vec::new(), relations: Vec::new(), vectors: None }
+        let [extensions, examples, relations] = Default::default();
+        Self { wordnet: wordnet.into(), extensions, examples, relations, vectors: None }
     }
 
     /// Builds the model, and tells `progress` of each task. The caller stores it.
@@ -50,7 +53,8 @@ impl Sources {
             path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
         }
         progress("reading the wordnet");
-        let (mut wordnet, mut notes) = (Wordnet::read(&self.wordnet)?, Vec::new());
+        let (mut wordnet, mut notes) =
+            (Wordnet::read(&self.wordnet, &self.extensions)?, Vec::new());
         for path in &self.relations {
             notes.extend(relations::add(path, &mut wordnet)?);
         }

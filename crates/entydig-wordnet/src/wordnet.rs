@@ -1,8 +1,9 @@
 //! A wordnet as it is read, whatever its format.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use entydig::io::{Input, each_member, extension, is_bundle};
+use entydig::formats::xml;
+use entydig::io::{each_member, extension, is_bundle};
 use entydig::lexicon::Pos;
 use entydig::{Error, Result};
 use rustc_hash::FxHashMap;
@@ -37,6 +38,8 @@ pub struct Sense {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     Hypernym,
+    /// A hypernym that is known from its own list of hyponyms.
+    Hyponym,
     /// From a satellite adjective to the head of its cluster.
     Head,
     Pertainym,
@@ -62,38 +65,58 @@ pub struct Wordnet {
     numbers: FxHashMap<String, u32>,
 }
 
+const NO_SENSES: &str = "found no senses, in Princeton's data files or in WN-LMF";
+
+fn invalid(path: &Path, problem: &str) -> Error {
+    Error::invalid(format!("{}: {problem}", path.display()))
+}
+
+fn read_lmf(path: &Path, reader: &mut lmf::Reader, wordnet: &mut Wordnet) -> Result<()> {
+    path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
+    if is_bundle(path) {
+        // A second file is the likelier fault, so it is found before the first is parsed.
+        let mut inputs = Vec::new();
+        let keep = |_: &str, input| {
+            inputs.push(input);
+            match inputs.len() {
+                1 => Ok(()),
+                _ => Err(invalid(path, "it has several XML files; name the wordnet's own")),
+            }
+        };
+        each_member(path, |name| name.ends_with(".xml"), keep)?;
+        reader.read(inputs.pop().ok_or_else(|| invalid(path, NO_SENSES))?, wordnet)
+    } else if matches!(extension(path).as_str(), "zip" | "xz") {
+        Err(invalid(path, "unpack it first; tar, gzip, bzip2 and zstd are read as they are"))
+    } else if path.file_name().is_some_and(|name| princeton::is_file(&name.to_string_lossy())) {
+        Err(invalid(path, "name the folder that has Princeton's files, not one of them"))
+    } else {
+        reader.read(xml::open(path)?, wordnet)
+    }
+}
+
 impl Wordnet {
-    /// Reads a WN-LMF file, or a folder or archive with one, or with Princeton's files.
-    pub fn read(path: &Path) -> Result<Self> {
-        path.metadata().map_err(|cause| Error::io(path.display(), cause))?;
-        let invalid = |problem: &str| Error::invalid(format!("{}: {problem}", path.display()));
+    /// Reads a WN-LMF file, or a folder or archive with one, or with Princeton's files; and then
+    /// extensions in WN-LMF.
+    pub fn read(path: &Path, extensions: &[PathBuf]) -> Result<Self> {
         let (mut wordnet, mut database) = (Self::default(), princeton::Database::default());
         if is_bundle(path) {
             each_member(path, princeton::is_file, |name, input| {
                 database.read(name, input, &mut wordnet)
             })?;
-            if database.is_empty() {
-                let mut files = 0;
-                let read = |_: &str, input| {
-                    files += 1;
-                    match files {
-                        1 => lmf::read(input, &mut wordnet),
-                        _ => Err(invalid("it has several XML files; name the wordnet's own")),
-                    }
-                };
-                each_member(path, |name| name.ends_with(".xml"), read)?;
-            } else {
-                database.finish(&mut wordnet).map_err(|problem| invalid(&problem))?;
+        }
+        if database.is_empty() {
+            let mut reader = lmf::Reader::default();
+            for path in [path].into_iter().chain(extensions.iter().map(PathBuf::as_path)) {
+                read_lmf(path, &mut reader, &mut wordnet)?;
             }
-        } else if matches!(extension(path).as_str(), "zip" | "xz") {
-            return Err(invalid("unpack it first; tar, gzip, bzip2 and zstd are read as they are"));
-        } else if path.file_name().is_some_and(|name| princeton::is_file(&name.to_string_lossy())) {
-            return Err(invalid("name the folder that has Princeton's files, not one of them"));
+            reader.finish(&mut wordnet);
+        } else if extensions.is_empty() {
+            database.finish(&mut wordnet).map_err(|problem| invalid(path, &problem))?;
         } else {
-            lmf::read(Input::open(path)?, &mut wordnet)?;
+            return Err(invalid(path, "only a wordnet in WN-LMF can be extended"));
         }
         if wordnet.senses.is_empty() {
-            return Err(invalid("found no senses, in Princeton's data files or in WN-LMF"));
+            return Err(invalid(path, NO_SENSES));
         }
         Ok(wordnet)
     }

@@ -310,3 +310,54 @@ fn broken_wordnets_are_named() {
     sandbox.write("a.xml", "<LexicalResource><Lexicon/></LexicalResource>");
     fails("a.xml", "not WN-LMF");
 }
+
+/// What the Open Multilingual Wordnet's and Open English WordNet's files have, and an extension.
+const BASE: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE LexicalResource SYSTEM "WN-LMF-1.4.dtd">
+<LexicalResource><Lexicon id="x" language="en-GB">
+<LexicalEntry id="Earth-n"><Lemma writtenForm="Earth" partOfSpeech="n"/>
+  <Sense id="Earth-1" synset="planet" dc:identifier="earth%1:17:00::"/></LexicalEntry>
+<LexicalEntry id="earth-n"><Lemma writtenForm="earth" partOfSpeech="n"/>
+  <Sense id="earth-2" synset="soil" dc:identifier="earth%1:27:00::"/>
+  <Sense id="earth-1" synset="planet" dc:identifier="earth%1:17:00::"/></LexicalEntry>
+<LexicalEntry id="clay-n"><Lemma writtenForm="potter's half-clay" partOfSpeech="n"/>
+  <Sense id="oewn-potter-apos-s_half--clay__1.27.00.." synset="clay"/></LexicalEntry>
+<LexicalEntry id="soil-n"><Lemma writtenForm="soil" partOfSpeech="n"/>
+  <Sense id="soil-1" synset="soil"/></LexicalEntry>
+<Synset id="planet" ili="in" partOfSpeech="n" members="Earth-1 earth-1"/>
+<Synset id="clay" ili="" partOfSpeech="n"/>
+<Synset id="soil" ili="" partOfSpeech="n" members="soil-n earth-n">
+  <Definition language="sv">jord</Definition><Definition language="en">loose ground</Definition>
+  <SynsetRelation relType="hyponym" target="clay"/><Example>"dig the soil"</Example></Synset>
+</Lexicon></LexicalResource>"#;
+const EXTENSION: &str = r#"<LexicalResource><LexiconExtension id="y" language="en">
+<Extends ref="x" version="1"/>
+<ExternalLexicalEntry id="soil-n"><ExternalLemma/><Form writtenForm="soiles"/>
+  <Sense id="soil-2" synset="planet"/></ExternalLexicalEntry>
+<ExternalLexicalEntry id="Earth-n">
+  <ExternalSense id="Earth-1"><Count>9</Count></ExternalSense></ExternalLexicalEntry>
+<ExternalSynset id="planet"><Definition>our world</Definition></ExternalSynset>
+</LexiconExtension></LexicalResource>"#;
+
+#[test]
+fn lmf_has_shared_keys_members_and_extensions() {
+    let sandbox = Sandbox::new();
+    let ids = |word| {
+        let senses = lookup(&sandbox, word);
+        Vec::from_iter(senses.as_array().unwrap().iter().map(|sense| sense["id"].clone()))
+    };
+    sandbox.write("base.xml", BASE);
+    setup(&sandbox, "base.xml", &[]);
+    assert_eq!(ids("earth"), ["earth%1:27:00::", "earth%1:17:00::"]);
+    assert_eq!(ids("potter's half-clay"), ["potter's_half-clay%1:27:00::"]);
+    assert_eq!(lookup(&sandbox, "potter's half-clay")[0]["path"][0], "soil-1");
+    assert_eq!(lookup(&sandbox, "soil")[0]["gloss"], "loose ground");
+    assert_eq!(lookup(&sandbox, "soil")[0]["examples"][0], "dig the [soil]");
+
+    sandbox.write("more.xml", EXTENSION);
+    sandbox.fails(&["setup", "--wordnet", "more.xml", "--name", "x"], "", "name that first");
+    setup(&sandbox, "base.xml", &["--wordnet", "more.xml"]);
+    assert_eq!(ids("soiles"), ["soil-1", "soil-2"]);
+    assert_eq!(ids("earth"), ["earth%1:17:00::", "earth%1:27:00::"]);
+    assert_eq!(lookup(&sandbox, "earth")[0]["gloss"], "our world");
+}
