@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, overrides_with = "dict_noweight")]
     dict_weight: bool,
     /// Ignore the dictionary's counts
-    #[arg(long)]
+    #[arg(long, alias = "nodict_weight")]
     dict_noweight: bool,
     /// What is added to each count
     #[arg(long, value_name = "X", default_value_t = 1.0)]
@@ -60,19 +60,28 @@ pub struct Args {
     /// The probability that a walk goes on
     #[arg(long, value_name = "P", default_value_t = 0.85)]
     prank_damping: f32,
-    /// Accepted and ignored: ranks are always the converged ones
+    /// Accepted and ignored: ranks are solved exactly, or else with UKB's default limits
     #[arg(long, value_name = "N")]
     prank_iter: Option<u32>,
     /// Accepted and ignored, likewise
     #[arg(long, value_name = "X")]
     prank_threshold: Option<f32>,
+    /// Accepted and ignored, likewise
+    #[arg(long)]
+    prank_nibble: bool,
+    /// Accepted and ignored, likewise
+    #[arg(long, value_name = "X")]
+    nibble_epsilon: Option<f32>,
+    /// Accepted and ignored
+    #[arg(short, long)]
+    verbose: bool,
     /// Leave out words with one sense
     #[arg(long = "no-monosemous")]
     no_monosemous: bool,
     /// Do not scale a word's ranks to sum to 1
     #[arg(long)]
     rank_nonorm: bool,
-    /// Skip and count malformed contexts
+    /// Skip and count malformed words in the contexts
     #[arg(long)]
     minput: bool,
 }
@@ -112,7 +121,7 @@ impl Args {
             Ok(ukb::run(&knowledge, settings, contexts, threads(), out)?)
         })?;
         if skipped > 0 {
-            say(format_args!("Skipped {skipped} malformed contexts."));
+            say(format_args!("Skipped {skipped} malformed words."));
         }
         Ok(())
     }

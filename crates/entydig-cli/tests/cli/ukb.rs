@@ -54,3 +54,32 @@ fn ties_and_malformed_contexts() {
     );
     sandbox.fails(&args, "c1\nbank#n\n", "standard input:2: ");
 }
+
+#[test]
+fn odd_input_is_read_as_ukb_reads_it() {
+    let sandbox = sandbox();
+    let command = ["ukb", "-K", "graph", "-D", "dict", "--allranks", "-w"];
+    let run = |more: &[&str], contexts: &str| sandbox.ok(&[&command[..], more].concat(), contexts);
+    let words = "bank#n#w1#1 river#n#w2#0 x#n#w3#3 2-n##a#2 3-n##b#2";
+    let plain = format!("c1\n{words}\n");
+    let expected = run(&[], &plain);
+    assert_eq!(expected.lines().count(), 3);
+    assert_eq!(run(&[], &format!("empty\n\nc1\n\n{words}\n\n")), expected);
+    assert_eq!(run(&[], &format!("c1\n{words} 2-n##c#2#5\n")), expected);
+    assert_eq!(run(&["--minput"], &format!("c1\nbad#n 9-n##d#2 {words}\n")), expected);
+    assert_eq!(run(&["--nodict_weight"], &plain), run(&["--dict_noweight"], &plain));
+    assert_eq!(
+        run(&["--smooth_dict_weight", "0"], "c1\nmoney#n#w#1 bank#n#v#0\n").lines().count(),
+        1
+    );
+
+    let graph = sandbox.read("graph").replacen('\n', " w:0\n", 1);
+    sandbox.write("graph", graph + "u:9-n v:9-n\n");
+    sandbox.write("dict", sandbox.read("dict") + "bank 9-n:7\n");
+    assert_eq!(run(&[], &plain), expected);
+
+    sandbox.write("dict", "bank 00000001-n\n");
+    sandbox.fails(&command, &plain, "no word in dict has a concept in graph");
+    sandbox.write("graph", b"\x01\x05\x11\0\xff\n");
+    sandbox.fails(&command, &plain, "not as compile_kb's binary");
+}

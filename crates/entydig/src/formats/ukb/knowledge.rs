@@ -1,5 +1,6 @@
 //! UKB's graph and dictionary files.
 
+use std::io::BufRead;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -14,29 +15,32 @@ pub(super) fn weight(text: &str) -> Option<f32> {
     text.parse().ok().filter(|weight: &f32| weight.is_finite() && *weight >= 0.0)
 }
 
-/// Reads a graph in UKB's text format. `node` numbers a concept, or says to skip its edge.
-pub fn read_relations(
-    input: Input,
-    mut node: impl FnMut(&str) -> Option<u32>,
-) -> Result<Vec<Edge>> {
+const AS_TEXT: &str = "expected `u:ID v:ID`; give the graph as text, not as compile_kb's binary";
+
+/// Reads a graph in UKB's text format. `node` numbers a concept.
+fn read_relations(mut input: Input, mut node: impl FnMut(&str) -> u32) -> Result<Vec<Edge>> {
+    if input.reader.fill_buf().is_ok_and(|start| start.contains(&0)) {
+        return Err(Error::line(&input.name, 1, AS_TEXT));
+    }
     let mut edges = Vec::new();
     input.rows(|row| {
         if row.trim_start().starts_with('#') {
             return Ok(());
         }
         let field = |name| row.split_ascii_whitespace().find_map(|field| field.strip_prefix(name));
-        let (from, to) = field("u:")
-            .zip(field("v:"))
-            .ok_or("expected `u:ID v:ID`; give the graph as text, not as compile_kb's binary")?;
+        let (from, to) = field("u:").zip(field("v:")).ok_or(AS_TEXT)?;
         let weight =
             field("w:").map_or(Some(1.0), weight).ok_or("w: must be a number, 0 or more")?;
-        let directed = field("d:").is_some_and(|flag| flag != "0");
-        edges.extend(node(from).zip(node(to)).map(|(from, to)| Edge {
-            from,
-            to,
-            weight,
-            directed,
-        }));
+        let directed = match field("d:") {
+            None | Some("0") => false,
+            Some("1") => true,
+            Some(_) => return Err("d: must be 0 or 1".into()),
+        };
+        // To UKB, 0 is no weight, and a loop does not put its concept in the graph.
+        let weight = if weight == 0.0 { 1.0 } else { weight };
+        if from != to {
+            edges.push(Edge { from: node(from), to: node(to), weight, directed });
+        }
         Ok(())
     })?;
     Ok(edges)
@@ -53,8 +57,7 @@ impl Knowledge {
     pub fn read(graph: Input, dictionary: Input, settings: Settings) -> Result<Self> {
         let (mut names, file) = (IndexSet::<_, FxBuildHasher>::default(), graph.name.clone());
         let mut edges = read_relations(graph, |name| {
-            Some(names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0)
-                as u32)
+            names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.to_owned()).0) as u32
         })?;
         if edges.is_empty() {
             return Err(Error::invalid(format!("{file} has no relations")));
@@ -62,6 +65,7 @@ impl Knowledge {
         edges.iter_mut().filter(|_| !settings.edge_weights).for_each(|edge| edge.weight = 1.0);
 
         let mut words = FxHashMap::<String, Vec<Weighted>>::default();
+        let listed = dictionary.name.clone();
         dictionary.rows(|row| {
             let mut fields = row.split_ascii_whitespace();
             let concepts = words.entry(fields.next().unwrap_or_default().to_owned()).or_default();
@@ -70,12 +74,15 @@ impl Knowledge {
                 let (name, count) =
                     counted.filter(|_| !names.contains(field)).unwrap_or((field, 0.0));
                 let weight = settings.smoothing.map_or(1.0, |smoothing| count + smoothing);
-                let node = names.get_index_of(name).map(|node| node as u32);
+                let node = names.get_index_of(name).filter(|_| weight > 0.0).map(|at| at as u32);
                 let new = node.filter(|&node| concepts.iter().all(|known| known.node != node));
                 concepts.extend(new.map(|node| Weighted { node, weight }));
             }
             Ok(())
         })?;
+        if words.values().all(Vec::is_empty) {
+            return Err(Error::invalid(format!("no word in {listed} has a concept in {file}")));
+        }
         let graph = Arc::new(Graph::new(names.len(), edges, settings.damping));
         Ok(Self { graph, names, dictionary: words })
     }

@@ -6,7 +6,7 @@ use std::fmt::Write as _;
 use std::io::Write;
 use std::ops::Range;
 
-pub use knowledge::{Knowledge, read_relations};
+pub use knowledge::Knowledge;
 use rustc_hash::FxHashMap;
 
 use crate::graph::{Walker, Weighted};
@@ -42,7 +42,7 @@ pub struct Settings {
     pub skip_bad: bool,
 }
 
-/// Disambiguates contexts, and returns how many were skipped as malformed.
+/// Disambiguates contexts, and returns how many of their words were skipped as malformed.
 pub fn run(
     knowledge: &Knowledge,
     settings: Settings,
@@ -68,13 +68,24 @@ pub fn run(
     Ok(skipped)
 }
 
+/// Whether a line that follows an id is its context. UKB passes over blank lines, but one may also
+/// be a context without words, and then the next id follows.
+fn holds_words(line: &[u8], after_blank: bool) -> bool {
+    !after_blank || line.contains(&b'#')
+}
+
 /// After the last whole pair of an id line and a line of words.
 fn cut(bytes: &[u8]) -> Option<usize> {
-    let (mut end, mut whole, mut has_id) = (0, None, false);
+    let (mut end, mut whole, mut has_id, mut after_blank) = (0, None, false, false);
     for line in Chunk::split_lines(&bytes[..crate::io::cut::lines(bytes)?]) {
         end += line.len();
-        // The line after an id holds its words, even if it is empty.
-        has_id = !has_id && !line.trim_ascii().is_empty();
+        let line = line.trim_ascii();
+        if line.is_empty() {
+            after_blank = true;
+        } else {
+            has_id = !(has_id && holds_words(line, after_blank));
+            after_blank = false;
+        }
         whole = if has_id { whole } else { Some(end) };
     }
     whole
@@ -134,26 +145,30 @@ struct Worker<'k> {
 
 impl Worker<'_> {
     fn chunk(&mut self, chunk: &Chunk) -> Result<(Piece, u64)> {
-        let (mut lines, mut out, mut skipped) = (chunk.lines()?, String::new(), 0);
+        let mut lines = chunk.lines()?.filter(|(_, line)| !line.trim_ascii().is_empty()).peekable();
+        let (mut out, mut skipped) = (String::new(), 0);
         let mut context = Context::default();
-        while let Some((_, id)) = lines.find(|(_, line)| !line.trim().is_empty()) {
-            let (number, words) = lines.next().unwrap_or_default();
-            match self.parse(words, &mut context) {
-                Ok(()) => self.answer(
-                    id.split_whitespace().next().unwrap_or_default(),
-                    &context,
-                    &mut out,
-                ),
-                Err(_) if self.settings.skip_bad => skipped += 1,
-                Err(message) => return Err(chunk.error(number, message)),
-            }
+        while let Some((first, id)) = lines.next() {
+            let next = lines.next_if(|(at, line)| holds_words(line.as_bytes(), *at > first + 1));
+            let Some((number, words)) = next else { continue };
+            self.parse(words, &mut context, |message| {
+                skipped += 1;
+                if self.settings.skip_bad { Ok(()) } else { Err(chunk.error(number, message)) }
+            })?;
+            self.answer(id.split_whitespace().next().unwrap_or_default(), &context, &mut out);
         }
         let mut piece = Piece::default();
         piece.bytes = out.into_bytes();
         Ok((piece, skipped))
     }
 
-    fn parse<'a>(&self, line: &'a str, context: &mut Context<'a>) -> Result<(), String> {
+    /// `bad` hears what is wrong with a word, which is left out unless that fails.
+    fn parse<'a>(
+        &self,
+        line: &'a str,
+        context: &mut Context<'a>,
+        mut bad: impl FnMut(String) -> Result<()>,
+    ) -> Result<()> {
         let Context { words, index, concepts, targets } = context;
         words.clear();
         index.clear();
@@ -161,14 +176,21 @@ impl Worker<'_> {
         targets.clear();
         let weight_of = |item: &Item| if self.settings.context_weights { item.weight } else { 1.0 };
         let mut items = line.split_ascii_whitespace().map(item).peekable();
-        while let Some(item) = items.next().transpose()? {
+        while let Some(item) = items.next() {
+            let item = match item {
+                Ok(item) => item,
+                Err(message) => {
+                    bad(message)?;
+                    continue;
+                }
+            };
             let (start, pos) =
                 (concepts.len(), if self.settings.filter_pos { item.pos } else { "" });
             if item.flag == CONCEPT {
-                let node = self.knowledge.node(item.lemma);
-                let node =
-                    node.ok_or_else(|| format!("the concept {} is not in the graph", item.lemma))?;
-                concepts.push(Weighted { node, weight: 1.0 });
+                match self.knowledge.node(item.lemma) {
+                    Some(node) => concepts.push(Weighted { node, weight: 1.0 }),
+                    None => bad(format!("the concept {} is not in the graph", item.lemma))?,
+                }
             } else if item.flag < CONCEPT {
                 concepts.extend(self.knowledge.concepts(item.lemma, pos));
             } else {
@@ -178,6 +200,11 @@ impl Worker<'_> {
                     let node = self.knowledge.node(next.lemma);
                     concepts.extend(node.map(|node| Weighted { node, weight: weight_of(&next) }));
                 }
+                // UKB keeps them by name, so each is there once.
+                let mut own = concepts.split_off(start);
+                own.sort_by_key(|concept| self.knowledge.name(concept.node));
+                own.dedup_by_key(|concept| concept.node);
+                concepts.append(&mut own);
             }
             let total: f32 = concepts[start..].iter().map(|concept| concept.weight).sum();
             if total == 0.0 {
