@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use walkdir::WalkDir;
 
 use super::spacy_keys;
 use super::word2vec::MAX_DIMENSIONS;
@@ -45,7 +46,7 @@ pub fn read(path: &Path) -> Result<Embeddings> {
                 entry.read_to_end(&mut strings).map_err(failed)?;
             }
         }
-    } else if let Some(vocab) = find_vocab(path, 7) {
+    } else if let Some(vocab) = find_vocab(path)? {
         settings = Some(serde_json::from_reader(Input::binary(&vocab.join(SETTINGS))?.reader));
         table = Some(read_numpy(Input::binary(&vocab.join(TABLE))?.reader).map_err(failed)?);
         if matches!(settings, Some(Err(_))) {
@@ -68,13 +69,21 @@ pub fn read(path: &Path) -> Result<Embeddings> {
     Ok(Embeddings { dimensions, values, keys: Keys::Floret(floret) })
 }
 
-fn find_vocab(folder: &Path, depth: usize) -> Option<PathBuf> {
-    if folder.join(SETTINGS).is_file() {
-        return Some(folder.to_owned());
+fn find_vocab(folder: &Path) -> Result<Option<PathBuf>> {
+    let files = WalkDir::new(folder).max_depth(8).follow_links(true).sort_by_file_name();
+    let mut found = files.into_iter().flatten().filter(|entry| entry.file_name() == SETTINGS);
+    let mut next = || Some(found.next()?.path().parent()?.to_owned());
+    let first = next();
+    // conda links `lib/python3.1` to `lib/python3.12`, which shows one package twice.
+    let place = |path: &PathBuf| path.canonicalize().ok();
+    match std::iter::from_fn(next).find(|other| place(other) != first.as_ref().and_then(place)) {
+        Some(other) => Err(Error::invalid(format!(
+            "{} has several spaCy packages, such as {}; name one",
+            folder.display(),
+            other.display()
+        ))),
+        None => Ok(first),
     }
-    let mut inside: Vec<_> = folder.read_dir().ok()?.flatten().map(|entry| entry.path()).collect();
-    inside.sort();
-    inside.iter().find_map(|path| find_vocab(path, depth.checked_sub(1)?))
 }
 
 /// Reads a NumPy matrix of 32-bit floats, and returns its width and values.
@@ -88,6 +97,11 @@ fn read_numpy(mut reader: impl Read) -> io::Result<(usize, Vec<f32>)> {
         let (rows, width) = header.split_once("'shape':(")?.1.split_once(')')?.0.split_once(',')?;
         Some((rows.parse::<usize>().ok()?, width.parse().ok()?))
     };
+    if matches!(shape(), Some((0, _))) {
+        return Err(io::Error::other(
+            "the package has no word vectors; take one that ends in _md or _lg",
+        ));
+    }
     let is_plain = header.contains("'<f4'") && header.contains("'fortran_order':False");
     let Some((rows @ 1.., width @ 1..=MAX_DIMENSIONS)) =
         shape().filter(|_| start.starts_with(b"\x93NUMPY\x01") && is_plain)
@@ -100,4 +114,25 @@ fn read_numpy(mut reader: impl Read) -> io::Result<(usize, Vec<f32>)> {
         values.extend(row.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)));
     }
     Ok((width, values))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_without_vectors_and_a_folder_of_several_are_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let add = |package: &str| {
+            let vocab = folder.path().join(package).join("vocab");
+            let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (0, 0), }\n";
+            let table = [&b"\x93NUMPY\x01\0"[..], &[header.len() as u8, 0], header.as_bytes()];
+            std::fs::create_dir_all(&vocab).unwrap();
+            std::fs::write(vocab.join(SETTINGS), r#"{"mode": "default"}"#).unwrap();
+            std::fs::write(vocab.join(TABLE), table.concat()).unwrap();
+            read(folder.path()).err().unwrap().to_string()
+        };
+        assert!(add("en_sm").contains("the package has no word vectors"));
+        assert!(add("sv_sm").contains("has several spaCy packages"));
+    }
 }

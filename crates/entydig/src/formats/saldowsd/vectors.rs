@@ -31,7 +31,9 @@ impl VectorFile {
     /// `is_key` tells the keys that the file is for, and `kind` describes them.
     fn open(path: &Path, is_key: fn(&[u8]) -> bool, kind: &str) -> Result<Self> {
         let (name, bytes) = (path.display().to_string(), binary(path)?);
-        let (count, dimensions, mut at) = word2vec::header(&name, &bytes)?;
+        let unkeyed = || Error::invalid(format!("{name} is not keyed by {kind}"));
+        let (count, dimensions, mut at) =
+            word2vec::binary_header(&name, &bytes)?.ok_or_else(unkeyed)?;
         let (mut entries, mut suits) =
             (Vec::with_capacity(count.min(bytes.len() / 4 / dimensions)), false);
         let (start, size) = (at, 4 * dimensions);
@@ -104,16 +106,16 @@ fn binary(path: &Path) -> Result<Bytes> {
         // SAFETY: the map is only read. Like any program that maps its input, this one relies on
         // the file not being rewritten in place while it runs.
         let map = unsafe { memmap2::Mmap::map(&file) }.map_err(failed)?;
-        let (_, dimensions, start) = word2vec::header(&path.display().to_string(), &map)?;
-        if !word2vec::is_text(&map[start..], dimensions) {
+        if word2vec::binary_header(&path.display().to_string(), &map)?.is_some() {
             return Ok(Bytes::from_owner(map));
         }
     }
     let (vectors, mut bytes) = (word2vec::read(Input::binary(path)?)?, Vec::new());
-    if let Keys::Words(words) = &vectors.keys {
-        let rows = words.iter().map(String::as_str).zip(vectors.values.chunks(vectors.dimensions));
-        word2vec::write(&mut bytes, Layout::Binary, vectors.dimensions, rows).map_err(failed)?;
-    }
+    let Keys::Words(words) = &vectors.keys else {
+        return Err(Error::invalid(format!("{}: floret's table has no keys", path.display())));
+    };
+    let rows = words.iter().map(String::as_str).zip(vectors.values.chunks(vectors.dimensions));
+    word2vec::write(&mut bytes, Layout::Binary, vectors.dimensions, rows).map_err(failed)?;
     Ok(bytes.into())
 }
 
