@@ -1,5 +1,6 @@
 //! The command line, run as users run it.
 
+mod conllu;
 mod encoder;
 mod evaluation;
 mod folders;

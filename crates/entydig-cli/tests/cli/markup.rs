@@ -229,3 +229,34 @@ fn tokens_without_sentences_are_taken_in_parts() {
     let (rest, sets) = take_senses(&tagged);
     assert!(rest == xml && sets.len() == 60_000);
 }
+
+#[test]
+fn names_may_have_sparvs_annotators_before_them() {
+    let sandbox = Sandbox::with_full_model();
+    let listed = r#"saldo.sense="|fil..2|fil..4|""#;
+    let xml = format!(
+        r#"<text><segment.sentence>
+<segment.token {listed} wsd.sense="|fil..2:0.700|fil..4:0.300|">filen</segment.token>
+<segment.token stanza.dephead_ref="9" stanza.ref="02">åt</segment.token>
+<segment.token>upp</segment.token>
+</segment.sentence></text>"#
+    );
+    sandbox.write("a.xml", &xml);
+    assert!(sandbox.ok(&["concordance", "fil", "a.xml"], "").contains("fil..2"));
+    let tagged = sandbox.ok(&["tag", "a.xml"], "");
+    assert!(tagged.contains(listed) && !tagged.contains("0.700"), "{tagged}");
+    assert!(tagged.contains("|äta_upp..1:02:1.000|"), "{tagged}");
+
+    let sentence = |word| format!("<segment-sentence>\n{word}\n</segment-sentence>\n");
+    let vrt = sentence("ost") + &sentence("fil");
+    assert_eq!(sandbox.ok(&["tag", "--format", "vrt", "--to", "jsonl"], vrt).lines().count(), 2);
+}
+
+#[test]
+fn vrt_with_spaces_at_line_ends_is_read_and_a_spreadsheets_is_refused() {
+    let (sandbox, args) =
+        (Sandbox::with_full_model(), ["tag", "--format", "vrt", "--columns", "word,sense"]);
+    assert_eq!(sandbox.ok(&args, "ost\t|ost..1|  \n"), "ost\t|ost..1:1.000|  \n");
+    let quoted = "<text>\t\n\"<s id=\"\"1\"\">\"\t\nost\t|\n";
+    sandbox.fails(&args, quoted, "standard input:2: this tag is in quotation marks");
+}

@@ -7,6 +7,7 @@ use crate::lexicon::Pos;
 use crate::text::{Given, TokenRef};
 
 const COLUMNS: usize = 10;
+const NAMES: &str = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC";
 const STAMP: &str = "# entydig = ";
 /// What tagging adds to MISC, and so replaces there.
 const ATTRIBUTES: [&str; 4] = ["Sense=", "SenseProb=", "SenseCues=", "SenseClasses="];
@@ -40,22 +41,37 @@ fn is_word(line: &str) -> bool {
 }
 
 fn filled(column: &str) -> Option<&str> {
-    Some(column).filter(|text| !matches!(*text, "_" | ""))
+    Some(column.trim_ascii()).filter(|text| !matches!(*text, "_" | ""))
+}
+
+/// A token of several words, such as `1-2 don't`.
+struct Multiword<'a> {
+    last: u32,
+    /// What its words have not yet spelled; none once they depart from its form, as in *zum*.
+    rest: Option<&'a str>,
+    begun: bool,
+    gap_after: &'static str,
 }
 
 pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fault> {
-    let (mut gap, mut words) = ("", 0);
+    let (mut gap, mut words, mut multiword) = ("", 0, None);
     for ((line, _), number) in lines(source).zip(0..) {
+        let fault = |message: String| Err(Fault { line: number, message });
         if let Some(comment) = line.strip_prefix('#') {
-            if let Some((_, id)) = comment.split_once('=').filter(|c| c.0.trim() == "sent_id") {
-                id.trim().clone_into(&mut record.id);
+            match comment.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
+                Some(("sent_id", id)) => id.clone_into(&mut record.id),
+                Some(("global.columns", names))
+                    if !names.split_whitespace().eq(NAMES.split(' ')) =>
+                {
+                    return fault(format!("CoNLL-U Plus is read only with the columns {NAMES}"));
+                }
+                _ => {}
             }
             continue;
         }
         if line.trim_ascii().is_empty() {
             continue;
         }
-        let fault = |message: String| Err(Fault { line: number, message });
         let (mut columns, mut found, mut from) = ([""; COLUMNS], 0, 0);
         for (at, _) in
             line.bytes().enumerate().filter(|byte| byte.1 == b'\t').chain([(line.len(), 0)])
@@ -67,13 +83,32 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
         if found != COLUMNS {
             return fault(format!("expected {COLUMNS} columns separated by tabs, found {found}"));
         }
+        let misc = filled(misc);
+        let attribute = |name| misc?.split('|').find_map(|item| item.strip_prefix(name));
+        let mut gap_after = if attribute("SpaceAfter=") == Some("No") { "" } else { " " };
         if !is_word(line) {
             match id.split_once(['-', '.']).map(|(a, b)| (a.parse::<u32>(), b.parse::<u32>())) {
-                Some((Ok(_), Ok(_))) => continue,
+                Some((Ok(_), Ok(last))) if id.contains('-') => {
+                    multiword = Some(Multiword { last, rest: Some(form), begun: false, gap_after });
+                }
+                Some((Ok(_), Ok(_))) => {}
                 _ => return fault(format!("{id:?} is not a CoNLL-U id")),
             }
+            continue;
         }
-        let attribute = |name| filled(misc)?.split('|').find_map(|item| item.strip_prefix(name));
+        // Spreadsheets and filters drop the blank lines between sentences.
+        if id == "1" {
+            record.passage.end_sentence();
+        }
+        if let Some(token) = &mut multiword {
+            token.rest = token.rest.and_then(|rest| rest.strip_prefix(form));
+            if std::mem::replace(&mut token.begun, true) && token.rest.is_some() {
+                gap = "";
+            }
+            if id.parse() == Ok(token.last) {
+                (gap_after, multiword) = (token.gap_after, None);
+            }
+        }
         let label = matches!(labels, Labels::Pin | Labels::Gold)
             .then(|| attribute(ATTRIBUTES[0]))
             .flatten();
@@ -87,7 +122,7 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
             senses => given.senses = senses,
         }
         record.passage.push_joined(form, given, gap);
-        gap = if attribute("SpaceAfter=") == Some("No") { "" } else { " " };
+        gap = gap_after;
         words += 1;
     }
     record.passage.end_sentence();
@@ -97,7 +132,7 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
 /// Each word's line within the sentence, and the probability of its sense.
 pub fn scores(source: &str) -> Vec<(u64, Option<f32>)> {
     let score = |line: &str| {
-        let mut misc = line.rsplit_once('\t')?.1.split('|');
+        let mut misc = filled(line.rsplit_once('\t')?.1)?.split('|');
         misc.find_map(|item| item.strip_prefix(ATTRIBUTES[1]))?.parse().ok()
     };
     let words = (0..).zip(lines(source)).filter(|(_, (line, _))| is_word(line));
@@ -199,6 +234,7 @@ pub fn annotate(tagged: &Tagged, out: &mut Piece) {
 pub fn write(tagged: &Tagged, out: &mut Piece) {
     let (passage, ranked) = (tagged.passage, tagged.ranked());
     let several = passage.sentences().len() > 1;
+    let is_wrapped = memchr::memchr2(b'\n', b'\r', passage.text().as_bytes()).is_some();
     let mut digits = itoa::Buffer::new();
     for (number, sentence) in passage.sentences().enumerate() {
         if tagged.first && number == 0 {
@@ -219,8 +255,13 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
             out.push(digits.format(index - sentence.start + 1));
             for column in [token.form(), token.lemma()] {
                 out.push("\t");
-                // Only a token that the input marked out can hold white space.
-                if passage.is_given(index) { push_one_line(column, out) } else { out.push(column) }
+                // Only a token that the input marked out, or that is split at a line's end, can
+                // hold white space.
+                if is_wrapped || passage.is_given(index) {
+                    push_one_line(column, out)
+                } else {
+                    out.push(column)
+                }
             }
             for part in ["\t", token.pos().universal(), "\t", token.pos_code(), "\t_\t_\t_\t_\t"] {
                 out.push(part);

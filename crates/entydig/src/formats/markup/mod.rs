@@ -24,9 +24,21 @@ const LONG_RECORD: usize = 1 << 18;
 /// In bytes. The Corpus Workbench takes no longer value.
 const MAX_VALUE: usize = 1 << 16;
 
+/// Whether `name` is `bare` after an annotator, which Sparv adds where names clash or when asked
+/// to: `segment.sentence`, and in VRT `segment-sentence`.
+#[inline]
+fn is_prefixed(name: &[u8], bare: &[u8]) -> bool {
+    matches!(name.strip_suffix(bare), Some([.., b'.' | b'-']))
+}
+
+#[inline]
+fn is_sentence(name: &[u8]) -> bool {
+    matches!(name, b"sentence" | b"s") || is_prefixed(name, b"sentence")
+}
+
 /// The elements that no context reaches across.
 fn bounds_context(name: &[u8]) -> bool {
-    matches!(name, b"sentence" | b"s" | b"text")
+    is_sentence(name) || name == b"text"
 }
 
 /// What a token's attribute or column holds.
@@ -44,9 +56,10 @@ enum Role {
 const ROLES: usize = Role::Reference as usize + 1;
 
 impl Role {
-    /// Also tells if the name is bare. Sparv puts the annotator first where names clash: `wsd.sense`.
+    /// Also ranks the name among those for the role, from 0 for a bare one. The name may have an
+    /// annotator before it, which ends in one of `joints`: `wsd.sense`.
     #[inline]
-    fn of(name: &[u8]) -> Option<(Self, bool)> {
+    fn of(name: &[u8], joints: &[u8]) -> Option<(Self, u8)> {
         let (role, length) = match name {
             [.., b's', b'e', b'n', b's', b'e'] => (Self::Senses, 5),
             [.., b'u', b'p', b'o', b's'] => (Self::UniversalTag, 4),
@@ -54,15 +67,18 @@ impl Role {
             [.., b'p', b'o', b's'] => (Self::Tag, 3),
             [.., b'l', b'e', b'm', b'm', b'a'] => (Self::Lemma, 5),
             [.., b'f', b'o', b'r', b'm'] if name.ends_with(b"baseform") => (Self::Lemma, 8),
-            [.., b'r', b'e', b'f'] => (Self::Reference, 3),
+            [.., b'r', b'e', b'f'] if !name.ends_with(b"dephead_ref") => (Self::Reference, 3),
             b"word" => (Self::Word, 4),
             b"classes" => (Self::Classes, 7),
             _ => return None,
         };
-        match name[..name.len() - length].last() {
-            None => Some((role, true)),
-            Some(b'.' | b'_') => Some((role, false)),
-            _ => None,
+        match name[..name.len() - length].split_last() {
+            None => Some((role, 0)),
+            // `saldo.sense` has no scores, and Sparv writes it before `wsd.sense`.
+            Some((joint, annotator)) => {
+                let is_unscored = role == Self::Senses && annotator == b"saldo";
+                joints.contains(joint).then_some((role, 1 + u8::from(is_unscored)))
+            }
         }
     }
 }

@@ -7,15 +7,15 @@ use memchr::memchr;
 
 use super::scan::{Malformed, Node, Scanner, special_length};
 use super::{
-    Kind, LONG_RECORD, Role, Values, add_token, bounds_context, push_escaped, push_set, senses,
-    unescaped,
+    Kind, LONG_RECORD, ROLES, Role, Values, add_token, bounds_context, is_sentence, push_escaped,
+    push_set, senses, unescaped,
 };
 use crate::formats::xml::declared_encoding;
 use crate::formats::{Fault, Labels, Record, Tagged};
 use crate::io::{Chunk, Piece, count_lines};
 
 fn is_token(name: &[u8]) -> bool {
-    matches!(name, b"token" | b"w")
+    matches!(name, b"token" | b"w") || name.ends_with(b".token")
 }
 
 /// Where the first record ends: after the end tag of a sentence or text.
@@ -98,7 +98,8 @@ fn read(source: &str, labels: Labels, record: &mut Record) -> Result<(), Malform
         };
         if bounds_context(&bytes[name.clone()]) {
             record.passage.end_sentence();
-            if kind == Kind::Open && bytes[name.start] == b's' && record.passage.is_empty() {
+            if kind == Kind::Open && is_sentence(&bytes[name.clone()]) && record.passage.is_empty()
+            {
                 let id = scanner.attributes.iter().find(|(key, _)| &source[key.clone()] == "id");
                 id.inspect(|(_, id)| record.id.push_str(&unescaped(&source[id.clone()])));
             }
@@ -109,14 +110,13 @@ fn read(source: &str, labels: Labels, record: &mut Record) -> Result<(), Malform
     Ok(())
 }
 
-/// A bare name wins over one with an annotator.
 fn values(bytes: &[u8], scanner: &Scanner) -> Values {
-    let mut values = Values::default();
+    let (mut values, mut ranks) = (Values::default(), [u8::MAX; ROLES]);
     for (name, value) in &scanner.attributes {
-        if let Some((role, bare)) = Role::of(&bytes[name.clone()])
-            && (bare || (values[role as usize].is_none() && bytes[name.clone()].contains(&b'.')))
+        if let Some((role, rank)) = Role::of(&bytes[name.clone()], b".")
+            && rank < ranks[role as usize]
         {
-            values[role as usize] = Some(value.clone());
+            (values[role as usize], ranks[role as usize]) = (Some(value.clone()), rank);
         }
     }
     values

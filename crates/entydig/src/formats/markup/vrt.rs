@@ -37,13 +37,12 @@ impl FromStr for Columns {
 
 impl Columns {
     fn named(names: &str) -> Self {
-        let mut columns = Self::default();
+        let (mut columns, mut ranks) = (Self::default(), [u8::MAX; ROLES]);
         for name in names.split([' ', ',', '\t']).filter(|name| !name.is_empty()) {
             // A slash marks a column of sets.
-            let role = Role::of(name.trim_end_matches('/').to_lowercase().as_bytes());
-            if let Some((role, bare)) = role {
-                let place = &mut columns.places[role as usize];
-                *place = if bare { Some(columns.count) } else { place.or(Some(columns.count)) };
+            let role = Role::of(name.trim_end_matches('/').to_lowercase().as_bytes(), b"._-");
+            if let Some((role, rank)) = role.filter(|&(role, rank)| rank < ranks[role as usize]) {
+                (columns.places[role as usize], ranks[role as usize]) = (Some(columns.count), rank);
             }
             columns.count += 1;
         }
@@ -103,11 +102,15 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
     for (number, whole) in (0..).zip(Chunk::split_lines(source.as_bytes())) {
         let start = next + if whole.starts_with(BOM.as_bytes()) { BOM.len() } else { 0 };
         next += whole.len();
-        let line = source[start..next].trim_end_matches(['\r', '\n']);
+        let line = source[start..next].trim_end_matches(['\r', '\n', ' ']);
         let (content, fault) = (line.trim_ascii(), |message| Fault { line: number, message });
         if is_tag(content.as_bytes()) {
             let start = start + line.len() - line.trim_ascii_start().len();
             tag(content, start, record).map_err(fault)?;
+        } else if let [b'"', quoted @ .., b'"'] = content.as_bytes()
+            && is_tag(quoted)
+        {
+            return Err(fault("this tag is in quotation marks, as a spreadsheet saves it; export the corpus again".into()));
         } else if !content.is_empty() {
             let (mut values, mut found, mut from) = (Values::default(), 0, start);
             let word = columns.places[Role::Word as usize].unwrap_or_default();
