@@ -1,21 +1,35 @@
 //! A model's folder, as the Transformers library saves it.
 
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use memmap2::Mmap;
 use rten_simd::f16;
 use safetensors::tensor::{Dtype, Metadata, SafeTensors};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, Result, vocabulary};
 
-/// The files that a checkpoint's folder must have.
+/// The files that a checkpoint's folder usually has; see [`Checkpoint::gather`].
 pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+/// Stands in for the weights, and names the files that they are split into.
+const INDEX: &str = "model.safetensors.index.json";
 
 const KINDS: [&str; 4] = ["bert", "roberta", "xlm-roberta", "camembert"];
 pub(crate) const WORD_EMBEDDINGS: &str = "embeddings.word_embeddings.weight";
+
+pub(crate) fn read_text(file: &Path) -> Result<String> {
+    let text = std::fs::read_to_string(file).map_err(|cause| Error::new(file, cause))?;
+    Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text))
+}
+
+pub(crate) fn read_json<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    serde_json::from_str(&read_text(file)?).map_err(|cause| Error::new(file, cause))
+}
 
 /// The sizes in `config.json`. What it leaves out is as in BERT.
 #[derive(Clone, Deserialize)]
@@ -34,6 +48,9 @@ pub(crate) struct Config {
     pub max_position_embeddings: usize,
     pub type_vocab_size: usize,
     pub layer_norm_eps: f32,
+    /// The text of `tokenizer.json`, or one made from the files that stand in for it.
+    #[serde(skip)]
+    pub tokenizer: Arc<str>,
 }
 
 impl Default for Config {
@@ -52,15 +69,14 @@ impl Default for Config {
             max_position_embeddings: 512,
             type_vocab_size: 2,
             layer_norm_eps: 1e-12,
+            tokenizer: Arc::default(),
         }
     }
 }
 
 impl Config {
     fn read(file: &Path) -> Result<Self> {
-        let text = std::fs::read_to_string(file).map_err(|cause| Error::new(file, cause))?;
-        let config: Self = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|cause| Error::new(file, cause))?;
+        let config: Self = read_json(file)?;
         config.fault().map_or(Ok(config), |fault| Err(Error::new(file, fault)))
     }
 
@@ -98,32 +114,113 @@ impl Config {
     }
 }
 
+/// The files that the index names.
+fn shard_names(folder: &Path) -> Result<BTreeSet<String>> {
+    #[derive(Deserialize)]
+    struct Index {
+        weight_map: HashMap<String, String>,
+    }
+    let file = folder.join(INDEX);
+    let names = BTreeSet::from_iter(read_json::<Index>(&file)?.weight_map.into_values());
+    // The names go into paths and addresses.
+    let is_plain = |name: &str| {
+        name.ends_with(".safetensors")
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+    };
+    match names.iter().find(|name| !is_plain(name)) {
+        Some(name) => Err(Error::new(&file, format!("{name:?} is no file of weights beside it"))),
+        None => Ok(names),
+    }
+}
+
+/// A file of weights.
+struct Shard {
+    map: Mmap,
+    metadata: Metadata,
+    data_start: usize,
+}
+
+impl Shard {
+    fn open(file: &Path) -> Result<Self> {
+        let handle = File::open(file).map_err(|cause| Error::new(file, cause))?;
+        // SAFETY: checkpoints are replaced by renaming, so the mapped bytes do not change.
+        let map = unsafe { Mmap::map(&handle) }.map_err(|cause| Error::new(file, cause))?;
+        if map.starts_with(b"version https://git-lfs") {
+            return Err(Error::new(file, "it only points to the weights; run `git lfs pull`"));
+        }
+        let (header, metadata) = SafeTensors::read_metadata(&map).map_err(|cause| {
+            Error::new(file, format!("it is damaged or cut short ({cause}); get it again"))
+        })?;
+        Ok(Self { map, metadata, data_start: size_of::<u64>() + header })
+    }
+}
+
 /// A checkpoint whose weights are mapped, but not yet read.
 pub struct Checkpoint {
     pub(crate) folder: PathBuf,
     pub(crate) config: Config,
-    map: Mmap,
-    metadata: Metadata,
-    data_start: usize,
+    config_text: String,
+    /// The weights, or their index.
+    weights: PathBuf,
+    shards: Vec<Shard>,
     /// What a task's head puts before the encoder's names, such as `roberta.`.
     prefix: String,
 }
 
 impl Checkpoint {
-    /// Opens a folder that has the [`FILES`].
+    /// Asks `has` for each file that the checkpoint in `folder` needs, which may fetch it first.
+    /// The weights come last, and only for a model that can be run. BERT's `vocab.txt` can stand in
+    /// for the tokenizer, and the weights may be split into shards.
+    pub fn gather(
+        folder: &Path,
+        mut has: impl FnMut(&str) -> std::result::Result<bool, String>,
+    ) -> std::result::Result<(), String> {
+        let lacks = |file: &str| {
+            let (folder, files) = (folder.display(), FILES.join(", "));
+            Err(format!("{folder} lacks {file}; Transformers' save_pretrained writes {files}"))
+        };
+        if !has(FILES[0])? {
+            return lacks(FILES[0]);
+        }
+        let config = Config::read(&folder.join(FILES[0])).map_err(|error| error.to_string())?;
+        if !has(FILES[1])? {
+            if config.model_type != "bert" || !has(vocabulary::WORDS)? {
+                return lacks(FILES[1]);
+            }
+            has(vocabulary::SETTINGS)?;
+        }
+        if has(FILES[2])? {
+            return Ok(());
+        } else if !has(INDEX)? {
+            return lacks("model.safetensors, and pytorch_model.bin is not read");
+        }
+        for shard in shard_names(folder).map_err(|error| error.to_string())? {
+            if !has(&shard)? {
+                return lacks(&shard);
+            }
+        }
+        Ok(())
+    }
+
+    /// Opens a folder that has all that [`Checkpoint::gather`] asks for.
     pub fn open(folder: &Path) -> Result<Self> {
-        let config = Config::read(&folder.join(FILES[0]))?;
-        let file = folder.join(FILES[2]);
-        let handle = File::open(&file).map_err(|cause| Error::new(&file, cause))?;
-        // SAFETY: checkpoints are replaced by renaming, so the mapped bytes do not change.
-        let map = unsafe { Mmap::map(&handle) }.map_err(|cause| Error::new(&file, cause))?;
-        let (header, metadata) = SafeTensors::read_metadata(&map).map_err(|cause| {
-            Error::new(&file, format!("it is damaged or cut short ({cause}); get it again"))
-        })?;
-        let names = metadata.offset_keys();
-        let prefix = names.iter().find_map(|name| name.strip_suffix(WORD_EMBEDDINGS));
-        let (folder, prefix) = (folder.to_owned(), prefix.unwrap_or_default().to_owned());
-        Ok(Self { folder, config, map, metadata, data_start: size_of::<u64>() + header, prefix })
+        let [settings, tokenizer, mut weights] = FILES.map(|file| folder.join(file));
+        let (mut config, config_text) = (Config::read(&settings)?, read_text(&settings)?);
+        config.tokenizer = match !tokenizer.exists() && folder.join(vocabulary::WORDS).exists() {
+            true => vocabulary::tokenizer(folder)?.into(),
+            false => read_text(&tokenizer)?.into(),
+        };
+        let shards = if weights.exists() || !folder.join(INDEX).exists() {
+            vec![Shard::open(&weights)?]
+        } else {
+            weights = folder.join(INDEX);
+            let names = shard_names(folder)?.into_iter();
+            names.map(|name| Shard::open(&folder.join(name))).collect::<Result<_>>()?
+        };
+        let mut names = shards.iter().flat_map(|shard| shard.metadata.offset_keys());
+        let prefix = names.find_map(|name| name.strip_suffix(WORD_EMBEDDINGS).map(String::from));
+        let (folder, prefix) = (folder.to_owned(), prefix.unwrap_or_default());
+        Ok(Self { folder, config, config_text, weights, shards, prefix })
     }
 
     /// The number of layers.
@@ -131,21 +228,28 @@ impl Checkpoint {
         self.config.num_hidden_layers
     }
 
-    /// Samples from all over the weights, to tell checkpoints apart without reading them whole.
+    /// Samples from all over the weights, and then the settings and the tokenizer: enough to tell
+    /// checkpoints apart without reading them whole.
     pub fn samples(&self) -> impl Iterator<Item = &[u8]> {
-        let parts = self.map[self.data_start..].chunks(self.map.len().div_ceil(256));
-        parts.map(|part| &part[..part.len().min(1024)])
+        let parts = self.shards.iter().flat_map(|Shard { map, data_start, .. }| {
+            map[*data_start..].chunks(map.len().div_ceil(256))
+        });
+        let texts = [self.config_text.as_bytes(), self.config.tokenizer.as_bytes()];
+        parts.map(|part| &part[..part.len().min(1024)]).chain(texts)
     }
 
     pub(crate) fn error(&self, message: String) -> Error {
-        Error::new(&self.folder.join(FILES[2]), message)
+        Error::new(&self.weights, message)
     }
 
     pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Tensor> {
         let name = format!("{}{name}", self.prefix);
         // The first BERT checkpoints kept TensorFlow's names.
         let old = name.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta");
-        let info = (self.metadata.info(&name).or_else(|| self.metadata.info(&old)))
+        let find = |(at, Shard { metadata, .. }): (usize, &Shard)| {
+            Some((at, metadata.info(&name).or_else(|| metadata.info(&old))?.clone()))
+        };
+        let (shard, info) = (self.shards.iter().enumerate().find_map(find))
             .ok_or_else(|| self.error(format!("it lacks the tensor {name}")))?;
         let (dtype, found) = (info.dtype, &info.shape);
         if found != shape {
@@ -154,12 +258,13 @@ impl Checkpoint {
         if !matches!(dtype, Dtype::F32 | Dtype::F16 | Dtype::BF16) {
             return Err(self.error(format!("{name} is {dtype}, not F32, F16 or BF16")));
         }
-        Ok(Tensor { start: self.data_start + info.data_offsets.0, dtype })
+        Ok(Tensor { shard, start: self.shards[shard].data_start + info.data_offsets.0, dtype })
     }
 
     /// Fills `out` with a tensor's row of that length.
     pub(crate) fn read_row(&self, tensor: Tensor, row: usize, out: &mut [f32]) {
-        let bytes = &self.map[tensor.start + row * out.len() * tensor.dtype.bitsize() / 8..];
+        let bytes = &self.shards[tensor.shard].map
+            [tensor.start + row * out.len() * tensor.dtype.bitsize() / 8..];
         fn convert<const N: usize>(bytes: &[u8], out: &mut [f32], value: impl Fn([u8; N]) -> f32) {
             out.iter_mut().zip(bytes.as_chunks().0).for_each(|(out, bytes)| *out = value(*bytes));
         }
@@ -180,6 +285,7 @@ impl Checkpoint {
 /// Where a tensor of a known shape lies in its checkpoint.
 #[derive(Clone, Copy)]
 pub(crate) struct Tensor {
+    shard: usize,
     start: usize,
     dtype: Dtype,
 }

@@ -22,6 +22,7 @@ mod product;
 mod transformer;
 #[cfg(target_arch = "x86_64")]
 mod vnni;
+mod vocabulary;
 
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};

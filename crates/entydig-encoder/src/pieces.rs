@@ -55,7 +55,8 @@ pub(crate) struct Splitter {
 
 impl Splitter {
     pub fn open(file: PathBuf, config: &Config) -> Result<Self> {
-        let tokenizer = tokenizers::from_file(&file).map_err(|cause| Error::new(&file, cause))?;
+        let tokenizer =
+            tokenizers::from_str(&config.tokenizer).map_err(|cause| Error::new(&file, cause))?;
         let template = tokenizer.get_post_processor().single();
         let marks = [&template.prefix, &template.suffix]
             .map(|marks| Vec::from_iter(marks.iter().map(|mark| mark.0.id())));

@@ -60,11 +60,17 @@ impl Client {
         }
     }
 
-    /// A header of the response to `url`.
+    /// A header of the response to `url`, or else of the one that its redirects end in.
     pub fn header(&self, url: &str, name: &str) -> Result<Option<String>> {
-        let response = with_retries(|| self.signed(self.agent.head(url)).call())
-            .map_err(|error| Error::io(url, error.into_io()))?;
-        Ok(response.headers().get(name).and_then(|value| value.to_str().ok()).map(String::from))
+        for redirects in [0, 10] {
+            let request = || self.signed(self.agent.head(url)).config().max_redirects(redirects);
+            let response = with_retries(|| request().build().call()).map_err(|e| failed(url, e))?;
+            let value = response.headers().get(name).and_then(|value| value.to_str().ok());
+            if value.is_some() || !response.status().is_redirection() {
+                return Ok(value.map(String::from));
+            }
+        }
+        Ok(None)
     }
 
     pub fn download(&self, url: &str, path: &Path, check: Check, progress: Progress) -> Result<()> {
@@ -84,8 +90,20 @@ impl Client {
                 received => received.map(|()| file.commit()),
             }
         });
-        outcome.map_err(|error| Error::io(url, error.into_io()))?
+        outcome.map_err(|error| failed(url, error))?
     }
+}
+
+/// What the server lacks or denies gets the kind of error that such a file has.
+fn failed(url: &str, error: ureq::Error) -> Error {
+    let cause = match error {
+        ureq::Error::StatusCode(404) => io::Error::new(io::ErrorKind::NotFound, error),
+        ureq::Error::StatusCode(401 | 403) => {
+            io::Error::new(io::ErrorKind::PermissionDenied, error)
+        }
+        _ => error.into_io(),
+    };
+    Error::io(url, cause)
 }
 
 fn with_retries<T>(mut attempt: impl FnMut() -> Result<T, ureq::Error>) -> Result<T, ureq::Error> {
@@ -122,4 +140,58 @@ fn receive(
         );
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+    use std::sync::mpsc::channel;
+
+    use super::*;
+
+    #[test]
+    fn redirects_keep_the_first_header_and_take_the_token_to_no_other_host() {
+        let (listener, (report, requests)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let port = listener.local_addr().unwrap().port();
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().flatten() {
+                let lines = BufReader::new(&stream).lines().map_while(Result::ok);
+                let head = Vec::from_iter(lines.take_while(|line| !line.is_empty())).join("\n");
+                let path = head.split(' ').nth(1).unwrap().to_owned();
+                let status = match &*path {
+                    "/renamed" => "307 Moved\r\nLocation: /hub".to_owned(),
+                    "/hub" => {
+                        format!("302 Found\r\nX-A: 1\r\nLocation: http://localhost:{port}/store")
+                    }
+                    "/store" => "302 Found\r\nLocation: /file".to_owned(),
+                    "/file" => "200 OK\r\nX-B: 2".to_owned(),
+                    _ => "404 Not Found".to_owned(),
+                };
+                report.send((path, head.contains("Bearer made-up"))).ok();
+                write!(
+                    stream,
+                    "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
+                )
+                .ok();
+            }
+        });
+        let (client, folder) = (Client::new(Some("made-up".into())), tempfile::tempdir().unwrap());
+        let url = |path| format!("http://127.0.0.1:{port}/{path}");
+        let get = |path| {
+            client.download(&url(path), &folder.path().join("f"), |_, _| true, &|_, _, _| {})
+        };
+        get("renamed").unwrap();
+        let expected = [("/renamed", true), ("/hub", true), ("/store", false), ("/file", false)];
+        assert_eq!(
+            Vec::from_iter(requests.try_iter()),
+            expected.map(|(path, is)| (path.to_owned(), is))
+        );
+        assert_eq!(client.header(&url("hub"), "x-a").unwrap().as_deref(), Some("1"));
+        assert_eq!(client.header(&url("renamed"), "x-b").unwrap().as_deref(), Some("2"));
+        let missing = get("other");
+        assert!(
+            matches!(missing, Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::NotFound)
+        );
+    }
 }
