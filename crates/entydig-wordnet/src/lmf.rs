@@ -8,6 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::wordnet::{Kind, Relation, Sense, Wordnet};
 
+/// In bytes.
+const MAX_TEXT: usize = 1 << 20;
+
 /// `bank%1:14:00::` for `oewn-bank__1.14.00..`. Open English WordNet's editions escape the id's
 /// lemma in different ways, so it is taken from the entry.
 fn sense_key(id: &str, lemma: &str) -> Option<String> {
@@ -70,6 +73,9 @@ impl Reader {
         walk(input, &["LexicalResource"], |node| match node {
             Node::Open(element) => self.open(&element, wordnet),
             Node::Close(name) => self.close(name, wordnet),
+            Node::Text(text) if self.text.len() + text.len() > MAX_TEXT => {
+                Err(format!("an element has over {} MiB of text", MAX_TEXT >> 20))
+            }
             Node::Text(text) => {
                 self.text.push_str(text);
                 Ok(())
@@ -245,6 +251,7 @@ impl Reader {
             ("LexicalEntry" | "ExternalLexicalEntry", ..) => self.entry = None,
             _ => {}
         }
+        self.text.clear();
         Ok(())
     }
 

@@ -51,3 +51,14 @@ fn conllu_plus_is_read_only_with_the_usual_columns() {
     let other = header.replace("DEPS MISC", "MISC PARSEME:MWE") + &row;
     sandbox.fails(&["tag", "--format", "conllu"], other, "standard input:1: CoNLL-U Plus");
 }
+
+#[test]
+fn forms_and_lemmas_from_xml_stay_in_their_columns() {
+    let xml = r#"<s><w baseform="|fi&#9;l|">fil</w><w/></s>"#;
+    for xml in [xml, &xml.replace(">fil<", ">fi&#10;l<")] {
+        let written = Sandbox::new().ok(&["tag", "--format", "sparv", "--to", "conllu"], xml);
+        let rows = written.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let filled = rows.map(|row| row.split('\t').filter(|column| !column.is_empty()).count());
+        assert_eq!(Vec::from_iter(filled), [10, 10], "{written}");
+    }
+}

@@ -257,6 +257,8 @@ fn vrt_with_spaces_at_line_ends_is_read_and_a_spreadsheets_is_refused() {
     let (sandbox, args) =
         (Sandbox::with_full_model(), ["tag", "--format", "vrt", "--columns", "word,sense"]);
     assert_eq!(sandbox.ok(&args, "ost\t|ost..1|  \n"), "ost\t|ost..1:1.000|  \n");
+    let nameless = "<!-- #vrt positional-attributes:, -->\n";
+    assert!(sandbox.ok(&args[..3], format!("{nameless}ost\n")).starts_with(nameless));
     let quoted = "<text>\t\n\"<s id=\"\"1\"\">\"\t\nost\t|\n";
     sandbox.fails(&args, quoted, "standard input:2: this tag is in quotation marks");
 }

@@ -68,10 +68,8 @@ fn odd_input_is_read_as_ukb_reads_it() {
     assert_eq!(run(&[], &format!("c1\n{words} 2-n##c#2#5\n")), expected);
     assert_eq!(run(&["--minput"], &format!("c1\nbad#n 9-n##d#2 {words}\n")), expected);
     assert_eq!(run(&["--nodict_weight"], &plain), run(&["--dict_noweight"], &plain));
-    assert_eq!(
-        run(&["--smooth_dict_weight", "0"], "c1\nmoney#n#w#1 bank#n#v#0\n").lines().count(),
-        1
-    );
+    sandbox.write("dict", sandbox.read("dict") + "loan 0-n:0 1-n:2\n");
+    assert!(!run(&["--smooth_dict_weight", "0"], "c1\nloan#n#w#1\n").contains("0-n"));
 
     let graph = sandbox.read("graph").replacen('\n', " w:0\n", 1);
     sandbox.write("graph", graph + "u:9-n v:9-n\n");

@@ -234,7 +234,7 @@ pub fn annotate(tagged: &Tagged, out: &mut Piece) {
 pub fn write(tagged: &Tagged, out: &mut Piece) {
     let (passage, ranked) = (tagged.passage, tagged.ranked());
     let several = passage.sentences().len() > 1;
-    let is_wrapped = memchr::memchr2(b'\n', b'\r', passage.text().as_bytes()).is_some();
+    let has_breaks = memchr::memchr3(b'\t', b'\n', b'\r', passage.text().as_bytes()).is_some();
     let mut digits = itoa::Buffer::new();
     for (number, sentence) in passage.sentences().enumerate() {
         if tagged.first && number == 0 {
@@ -253,14 +253,15 @@ pub fn write(tagged: &Tagged, out: &mut Piece) {
         for index in sentence.clone() {
             let token = tagged.token(index);
             out.push(digits.format(index - sentence.start + 1));
+            let is_given = passage.is_given(index) || !passage.tokens[index].given_lemma.is_empty();
             for column in [token.form(), token.lemma()] {
                 out.push("\t");
-                // Only a token that the input marked out, or that is split at a line's end, can
-                // hold white space.
-                if is_wrapped || passage.is_given(index) {
-                    push_one_line(column, out)
+                if has_breaks || is_given || column.is_empty() {
+                    let start = out.bytes.len();
+                    push_one_line(column, out);
+                    out.push(if out.bytes.len() == start { "_" } else { "" });
                 } else {
-                    out.push(column)
+                    out.push(column);
                 }
             }
             for part in ["\t", token.pos().universal(), "\t", token.pos_code(), "\t_\t_\t_\t_\t"] {

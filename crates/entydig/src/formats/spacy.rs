@@ -7,7 +7,7 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::spacy_keys;
-use super::word2vec::MAX_DIMENSIONS;
+use super::word2vec::{MAX_DIMENSIONS, check_floret, grow};
 use crate::io::Input;
 use crate::vectors::{Embeddings, Floret, Keys};
 use crate::{Error, Result};
@@ -16,6 +16,8 @@ const TABLE: &str = "vectors";
 const SETTINGS: &str = "vectors.cfg";
 const ROWS: &str = "key2row";
 const STRINGS: &str = "strings.json";
+/// In bytes, for each of the files beside the table. spaCy's own are under 20 MiB.
+const MAX_LIST: u64 = 256 << 20;
 
 #[derive(Deserialize)]
 struct Settings {
@@ -34,16 +36,16 @@ pub fn read(path: &Path) -> Result<Embeddings> {
     let (mut rows, mut strings) = (Vec::new(), Vec::new());
     if !path.is_dir() {
         for entry in tar::Archive::new(Input::binary(path)?.reader).entries().map_err(failed)? {
-            let mut entry = entry.map_err(failed)?;
+            let entry = entry.map_err(failed)?;
             let name = entry.path().map_err(failed)?.into_owned();
             if name.ends_with(Path::new("vocab").join(SETTINGS)) {
-                settings = Some(serde_json::from_reader(entry));
+                settings = Some(serde_json::from_reader(entry.take(MAX_LIST)));
             } else if name.ends_with(Path::new("vocab").join(TABLE)) {
                 table = Some(read_numpy(entry).map_err(failed)?);
             } else if name.ends_with(Path::new("vocab").join(ROWS)) {
-                entry.read_to_end(&mut rows).map_err(failed)?;
+                entry.take(MAX_LIST).read_to_end(&mut rows).map_err(failed)?;
             } else if name.ends_with(Path::new("vocab").join(STRINGS)) {
-                entry.read_to_end(&mut strings).map_err(failed)?;
+                entry.take(MAX_LIST).read_to_end(&mut strings).map_err(failed)?;
             }
         }
     } else if let Some(vocab) = find_vocab(path)? {
@@ -66,6 +68,7 @@ pub fn read(path: &Path) -> Result<Embeddings> {
     };
     let (shortest, longest, hashes, seed) = (minn, maxn, hash_count, hash_seed.into());
     let floret = Floret { shortest, longest, hashes, seed, start: bow, end: eow };
+    check_floret(&floret).map_err(failed)?;
     Ok(Embeddings { dimensions, values, keys: Keys::Floret(floret) })
 }
 
@@ -110,6 +113,7 @@ fn read_numpy(mut reader: impl Read) -> io::Result<(usize, Vec<f32>)> {
     };
     let (mut values, mut row) = (Vec::new(), vec![0; 4 * width]);
     for _ in 0..rows {
+        grow(&mut values, rows, width)?;
         reader.read_exact(&mut row).map_err(|_| io::Error::other("vocab/vectors is truncated"))?;
         values.extend(row.as_chunks().0.iter().map(|&four| f32::from_le_bytes(four)));
     }

@@ -13,6 +13,17 @@ pub(super) const MAX_KEY: u64 = 1 << 12;
 const MAX_LINE: u64 = 1 << 18;
 const BOM: &str = "\u{feff}";
 
+/// Of numbers in a table: 16 GiB, and seven times the largest that fastText publishes.
+const MAX_VALUES: usize = u32::MAX as usize;
+
+/// Makes room for one more row, in a table that is to have at least `rows`.
+pub(super) fn grow(values: &mut Vec<f32>, rows: usize, dimensions: usize) -> io::Result<()> {
+    if rows.saturating_mul(dimensions) > MAX_VALUES {
+        return Err(io::Error::other("the vectors take over 16 GiB; keep the commonest words"));
+    }
+    values.try_reserve(dimensions).map_err(|_| io::Error::other("the vectors do not fit in memory"))
+}
+
 /// What the first line says of the rows.
 struct Shape {
     /// GloVe has no header, and so no count.
@@ -49,8 +60,17 @@ pub fn read(Input { name, mut reader }: Input) -> Result<Embeddings> {
             "{name}: vector {number} holds a value that is not a number"
         )));
     }
+    floret.iter().try_for_each(check_floret).map_err(failed)?;
     let keys = floret.map_or(Keys::Words(words), Keys::Floret);
     Ok(Embeddings { dimensions, values, keys })
+}
+
+/// Each word is hashed with its marks, in all n-grams.
+pub(super) fn check_floret(floret: &Floret) -> io::Result<()> {
+    if floret.start.len().max(floret.end.len()) > 16 {
+        return Err(io::Error::other("floret's marks for a word's ends are over 16 bytes long"));
+    }
+    Ok(())
 }
 
 struct Rows<'a> {
@@ -77,6 +97,8 @@ impl Rows<'_> {
                 });
             }
             if !line.trim_ascii().is_empty() {
+                let rows = count.unwrap_or(self.words.len() + 1);
+                grow(&mut self.values, rows, dimensions).map_err(|e| Error::io(name, e))?;
                 let expected = || format!("expected a word and {dimensions} numbers");
                 let word = text_row(&line, dimensions, &mut self.values);
                 self.words.push(word.ok_or_else(|| Error::line(name, number, expected()))?);
@@ -88,6 +110,7 @@ impl Rows<'_> {
     fn read_binary(&mut self, reader: &mut impl BufRead, count: usize) -> Result<()> {
         let mut bytes = Vec::new();
         for number in 1..=count {
+            grow(&mut self.values, count, self.dimensions).map_err(|e| Error::io(self.name, e))?;
             bytes.clear();
             let length = reader.take(MAX_KEY).read_until(b' ', &mut bytes);
             length.map_err(|cause| Error::io(self.name, cause))?;
@@ -322,6 +345,8 @@ mod tests {
             (b"\xba\x16\x4f\x2f\x0c\0\0\0", "give its .vec"),
             (b"\x80\x04\x95", "save_word2vec_format"),
             (b"PK\x03\x04\x14", "unpack it"),
+            (b"9999999999 2\nfil 1 2\n", "over 16 GiB"),
+            (b"1 1 4 5 2 0 <<<<<<<<<<<<<<<<< >\n0 1\n", "over 16 bytes"),
             (b"fil\n", "not a word2vec file"),
         ] {
             let found = parse(bytes.into()).unwrap_err();

@@ -63,7 +63,8 @@ impl Columns {
 }
 
 fn header_names(line: &str) -> Option<&str> {
-    Some(line.strip_prefix(NAMES)?.strip_suffix("-->")?.trim_end())
+    let names = line.strip_prefix(NAMES)?.strip_suffix("-->")?.trim_end();
+    Columns::named(names).are_named().then_some(names)
 }
 
 /// A token `<` is not always escaped.
