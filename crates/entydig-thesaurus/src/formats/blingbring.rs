@@ -17,7 +17,8 @@ const HEADER: [&str; 4] = ["#entydig", "head", "word", "candidates"];
 /// Whether the first line that is no comment has the shape of an entry.
 pub(super) fn is(text: &str) -> bool {
     let mut lines = text.split(['\r', '\n']);
-    lines.find(|line| !line.trim().is_empty() && !line.starts_with('#')).is_some_and(|line| {
+    let is_comment = |line: &str| line.trim_start_matches('"').starts_with('#');
+    lines.find(|line| !line.trim().is_empty() && !is_comment(line)).is_some_and(|line| {
         let cells = Vec::from_iter(line.splitn(5, '\t'));
         cells.len() >= 4 && cells[0].contains('/') && cells[1].contains('/')
     })
@@ -25,6 +26,7 @@ pub(super) fn is(text: &str) -> bool {
 
 pub(super) fn read(name: &str, text: Text) -> Result<Thesaurus> {
     let mut rows = text.rows(name)?;
+    rows.iter_mut().flat_map(|row| &mut row.cells).for_each(unquote);
     let header = rows.iter().position(|row| row.cell(0) == HEADER[0]).unwrap_or_else(|| {
         rows.insert(0, Row { cells: HEADER.map(String::from).into(), ..Row::default() });
         0
@@ -54,6 +56,14 @@ pub(super) fn read(name: &str, text: Text) -> Result<Thesaurus> {
     }
     let source = Source { rows, header, origin: Origin::Blingbring(text) };
     Thesaurus::assemble(name, source, records, false)
+}
+
+/// The format has no quoting, but Excel quotes each cell that has a comma or a quotation mark.
+fn unquote(cell: &mut String) {
+    let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    if let Some(inner) = inner.filter(|inner| inner.contains([',', ';', '"'])) {
+        *cell = inner.replace("\"\"", "\"");
+    }
 }
 
 /// Splits at the colons that end an id; `c:a..1` has one of its own.

@@ -30,7 +30,7 @@ pub(super) struct Workbook {
 type Changes = BTreeMap<u64, BTreeMap<usize, String>>;
 type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
 
-/// The rows of the sheet that is `wanted`, or else of the first. Hidden sheets come last.
+/// The rows of the visible sheet that is `wanted`, or else of the first.
 pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Vec<Row>, Workbook)> {
     let damaged = |cause: &dyn std::fmt::Display| {
         Error::invalid(format!("{name} cannot be read as an .xlsx workbook: {cause}"))
@@ -50,12 +50,15 @@ pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Ve
         }
     }
     let mut workbook = Xlsx::new(Cursor::new(&bytes)).map_err(|e| damaged(&e))?;
-    let (mut sheets, mut found) = (workbook.sheets_metadata().to_vec(), None);
-    sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
-    for sheet in sheets.into_iter().map(|sheet| sheet.name) {
-        let Ok(mut cells) = workbook.worksheet_cells_reader(&sheet) else { continue };
+    let mut sheets = workbook.sheets_metadata().to_vec();
+    sheets.retain(|sheet| sheet.visible == SheetVisible::Visible);
+    let mut rows_of = |sheet: &str, most: usize| {
         let (mut rows, mut width) = (Vec::<Row>::new(), 0);
-        while let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))? {
+        // A chart may have a sheet of its own.
+        let Ok(mut cells) = workbook.worksheet_cells_reader(sheet) else { return Ok(rows) };
+        while rows.len() <= most
+            && let Some(cell) = cells.next_cell().map_err(|e| damaged(&e))?
+        {
             let text = Data::from(cell.get_value().clone()).to_string();
             let (line, column) = (u64::from(cell.get_position().0) + 1, cell.get_position().1);
             if text.is_empty() {
@@ -69,16 +72,26 @@ pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Ve
             own.resize(own.len().max(column as usize + 1), String::new());
             own[column as usize] = text;
         }
-        drop(cells);
-        if wanted(&rows) {
-            let merged = workbook.merge_cells_by_sheet_name(&sheet).map_err(|e| damaged(&e))?;
-            fill_merged(&mut rows, &merged);
-            found = Some((rows, sheet));
-            break;
+        Ok::<_, Error>(rows)
+    };
+    let mut found = None;
+    for sheet in sheets.iter().map(|sheet| &sheet.name) {
+        if wanted(&rows_of(sheet, table::HEADER_WITHIN)?)
+            && let Some(other) = found.replace(sheet)
+        {
+            return Err(Error::invalid(format!(
+                "{name} has a table on both the sheets {other:?} and {sheet:?}; put them on one, or hide the sheet that is not meant"
+            )));
         }
-        found.get_or_insert((rows, sheet));
     }
-    let (rows, sheet) = found.unwrap_or_default();
+    let sheet = found.or(sheets.first().map(|first| &first.name)).cloned().unwrap_or_default();
+    let mut rows = rows_of(&sheet, usize::MAX)?;
+    if found.is_some() {
+        fill_merged(
+            &mut rows,
+            &workbook.merge_cells_by_sheet_name(&sheet).map_err(|e| damaged(&e))?,
+        );
+    }
     Ok((rows, Workbook { bytes, sheet }))
 }
 

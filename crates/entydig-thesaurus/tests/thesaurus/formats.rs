@@ -195,6 +195,14 @@ fn blingbring_is_read_and_written_back() {
 }
 
 #[test]
+fn blingbring_may_have_been_through_excel() {
+    let saved = "\"# a, b\"\t\t\t\r\n1/B/1\t\"r/Food, drink\"\t\"ja, visst\"\tmat..1\r\n";
+    let thesaurus = read(saved);
+    let class = &thesaurus.classes()[0];
+    assert_eq!((&*class.name, &*class.roget), ("ja, visst", "Food, drink"));
+}
+
+#[test]
 fn swefn_frames_are_classes() {
     let xml = "<LexicalResource><Lexicon><LexicalEntry><Sense id=\"swefn--Food\">\
         <feat att=\"domain\" val=\"Gen\"/><feat att=\"LU\" val=\"fil..2\"/>\

@@ -25,14 +25,18 @@ fn part(bytes: &[u8], path: &str) -> String {
 
 /// A workbook with this sheet, and a part that nothing reads.
 fn workbook(sheet: &str) -> Vec<u8> {
+    with_parts(&[(SHEET, sheet), ("docProps/own.xml", "<kept/>")])
+}
+
+fn with_parts(parts: &[(&str, &str)]) -> Vec<u8> {
     let base = read(TABLE).write(&Default::default(), Format::Xlsx).unwrap();
     let mut source = ZipArchive::new(Cursor::new(base)).unwrap();
     let mut out = ZipWriter::new(Cursor::new(Vec::new()));
-    let replaced = source.index_for_name(SHEET);
-    for at in (0..source.len()).filter(|&at| Some(at) != replaced) {
+    let replaced = Vec::from_iter(parts.iter().map(|part| source.index_for_name(part.0)));
+    for at in (0..source.len()).filter(|&at| !replaced.contains(&Some(at))) {
         out.raw_copy_file(source.by_index_raw(at).unwrap()).unwrap();
     }
-    for (path, content) in [(SHEET, sheet), ("docProps/own.xml", "<kept/>")] {
+    for (path, content) in parts {
         out.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
         out.write_all(content.as_bytes()).unwrap();
     }
@@ -114,6 +118,19 @@ fn a_merged_cell_holds_for_all_its_rows() {
     );
     let thesaurus = Thesaurus::from_bytes("t.xlsx", workbook(&sheet)).unwrap();
     assert_eq!(keys(&thesaurus), ["a\tn\tost\t\t0", "a\tn\tsåg\t\t0", "a\t\tfil\t\t0"]);
+}
+
+#[test]
+fn no_visible_table_is_passed_over() {
+    let with_copy = |state: &str| {
+        let book = part(&with_parts(&[]), "xl/workbook.xml");
+        let copy =
+            format!(r#"<sheets><sheet name="Old" sheetId="2" state="{state}" r:id="rId1"/>"#);
+        with_parts(&[("xl/workbook.xml", &book.replace("<sheets>", &copy))])
+    };
+    assert!(error(with_copy("visible")).contains(r#"both the sheets "Old" and "Thesaurus""#));
+    let thesaurus = Thesaurus::from_bytes("t.xlsx", with_copy("hidden")).unwrap();
+    assert_eq!(keys(&thesaurus), keys(&read(TABLE)));
 }
 
 #[test]
