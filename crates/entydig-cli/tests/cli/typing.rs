@@ -32,9 +32,13 @@ fn typing_changes_no_sense() {
         text.replace(' ', "\r\n"),
         text.replace("dator", "da\u{ad}tor"),
         text.replace(". ", "."),
+        text.replace("sparade", "spa-\nrade").replace("dator", "da-\r\n  tor"),
+        text.replace("dator", "da\u{ad}\ntor"),
     ] {
         assert_eq!(analysed(&sandbox, &[], &typed), clean, "{typed}");
     }
+    assert!(sandbox.ok(&["tag"], "Hon spa-\nrade").contains("\n2\tspa- rade\tspara\tVERB\t"));
+    assert!(sandbox.ok(&["tag", "--to", "vrt"], "Hon spa-\nrade").contains("rade\t"));
 }
 
 #[test]
@@ -98,6 +102,7 @@ fn gold_senses_count_however_they_were_saved() {
     sandbox.write("clean.jsonl", labelled(&clean));
     assert_eq!(accuracy("gold.jsonl"), accuracy("clean.jsonl"));
     assert_eq!(accuracy("blogg.xml"), (2, 0.5));
+    assert!(sandbox.ok(&["eval", "-"], labelled(&clean)).contains("auto"));
     sandbox.write("latin.xml", Vec::from_iter(EUKALYPTUS.chars().map(|c| c as u8)));
     sandbox.fails(&["eval", "latin.xml"], "", "latin.xml:3: this is not UTF-8");
 }

@@ -7,7 +7,7 @@ use entydig::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::delimited::Text;
-use super::table::{Columns, clean};
+use super::table::{Columns, check_names, clean};
 use super::{Origin, Row, Source};
 use crate::thesaurus::Located;
 use crate::{Record, Thesaurus};
@@ -44,6 +44,7 @@ pub(super) fn read(name: &str, text: Text) -> Result<Thesaurus> {
             return Err(Error::line(name, row.line, expected));
         }
         if path[1] == "B" {
+            check_names(name, row, &[&record.word])?;
             names.entry(path[0]).or_insert_with(|| record.word.clone());
         }
         record.roget = clean(row.cell(1).rsplit('/').next().unwrap_or_default());

@@ -228,11 +228,15 @@ impl Thesaurus {
     }
 }
 
+fn too_large(name: &str) -> Error {
+    Error::invalid(format!("{name} holds over {} MiB", MAX_SIZE >> 20))
+}
+
 fn read_whole(name: &str, reader: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(MAX_SIZE as u64 + 1).read_to_end(&mut bytes).map_err(|e| Error::io(name, e))?;
     if bytes.len() > MAX_SIZE {
-        return Err(Error::invalid(format!("{name} holds over {} MiB", MAX_SIZE >> 20)));
+        return Err(too_large(name));
     }
     Ok(bytes)
 }

@@ -16,6 +16,8 @@ pub const STATUS: &str = "link_status";
 /// Titles and notes may stand above the header, on up to this many rows.
 pub(crate) const HEADER_WITHIN: usize = 50;
 const MAX_CELLS: usize = 20_000_000;
+/// In bytes. The name of a class or paragraph is copied to each of its entries.
+const MAX_NAME: usize = 1000;
 
 /// Each column's own name and then its other ones, the preferred first.
 const NAMES: [&[&str]; 9] = [
@@ -65,6 +67,14 @@ pub(super) fn check_size(name: &str, rows: usize, columns: usize) -> Result<()> 
         return Err(Error::invalid(format!(
             "{name} has over {MAX_ROWS} rows or {MAX_CELLS} cells"
         )));
+    }
+    Ok(())
+}
+
+pub(super) fn check_names(file: &str, row: &Row, names: &[&str]) -> Result<()> {
+    if names.iter().any(|name| name.len() > MAX_NAME) {
+        let message = format!("a class or paragraph has a name of over {MAX_NAME} bytes");
+        return Err(Error::line(file, row.line, message));
     }
     Ok(())
 }
@@ -161,6 +171,7 @@ pub(super) fn read(name: &str, rows: Vec<Row>, origin: Origin) -> Result<Thesaur
         if row.cells == rows[header].cells || row.cell(0).starts_with("# ") {
             continue;
         }
+        check_names(name, row, &[&record.class, &record.pos, &record.paragraph])?;
         // Merged cells, and a class that is named only where it begins, leave the rest blank.
         let mut inherits = record.class.is_empty();
         let own = [&mut record.class, &mut record.pos, &mut record.paragraph];

@@ -15,7 +15,7 @@ use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use super::edit::Edit;
-use super::{MAX_SIZE, PROBABILITY, Recogniser, Row, read_whole, table};
+use super::{MAX_SIZE, PROBABILITY, Recogniser, Row, read_whole, table, too_large};
 
 const MAX_SHEET_ROWS: u64 = 1 << 20;
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
@@ -46,7 +46,7 @@ pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Ve
         let mut part = std::io::Read::take(archive.by_index(at).map_err(|e| damaged(&e))?, left);
         left -= std::io::copy(&mut part, &mut std::io::sink()).map_err(|e| damaged(&e))?;
         if left == 0 {
-            return Err(Error::invalid(format!("{name} holds over {} MiB", MAX_SIZE >> 20)));
+            return Err(too_large(name));
         }
     }
     let mut workbook = Xlsx::new(Cursor::new(&bytes)).map_err(|e| damaged(&e))?;
@@ -54,6 +54,8 @@ pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Ve
     sheets.retain(|sheet| sheet.visible == SheetVisible::Visible);
     let mut rows_of = |sheet: &str, most: usize| {
         let (mut rows, mut width) = (Vec::<Row>::new(), 0);
+        // Any number of cells may share one long string.
+        let mut left = MAX_SIZE;
         // A chart may have a sheet of its own.
         let Ok(mut cells) = workbook.worksheet_cells_reader(sheet) else { return Ok(rows) };
         while rows.len() <= most
@@ -66,6 +68,7 @@ pub(super) fn read(name: &str, bytes: Vec<u8>, wanted: Recogniser) -> Result<(Ve
             } else if rows.last().is_none_or(|row| row.line != line) {
                 rows.push(Row { line, ..Row::default() });
             }
+            left = left.checked_sub(text.len()).ok_or_else(|| too_large(name))?;
             width = width.max(column as usize + 1);
             table::check_size(name, rows.len(), width)?;
             let own = &mut rows.last_mut().expect("a row was added").cells;

@@ -64,7 +64,8 @@ impl Reader<'_> {
         }
         let Some(kind) = self.kind(path)? else {
             let format = self.format.or(Format::of_path(path)).unwrap_or(Format::Jsonl);
-            let corpus = read_input(name, Input::open(path)?, format)?;
+            let input = if path == "-" { Input::stdin() } else { Input::open(path)? };
+            let corpus = read_input(name, input, format)?;
             let is_keyed = format == Format::Raganato;
             return Ok((if is_keyed { raganato::add_keys(corpus, path)? } else { corpus }, 0));
         };
@@ -195,9 +196,16 @@ pub fn read_input(name: String, input: Input, format: Format) -> Result<Corpus> 
     }
     wholeness.end()?;
     if items.is_empty() {
-        return Err(Error::invalid(format!(
-            "{file} has no gold senses: JSON Lines needs the field `sense`, and CoNLL-U `Sense=` in MISC"
-        )));
+        let wanted = match format {
+            Format::Conllu => "CoNLL-U needs `Sense=` in MISC",
+            Format::Jsonl => "JSON Lines needs the field `sense`",
+            Format::Raganato => "Raganato's XML needs <instance> elements",
+            Format::Sparv => {
+                "it is not a whole Eukalyptus, Senseval, SALDO or SweFN file, nor Sparv's XML with senses"
+            }
+            _ => "no token is labelled",
+        };
+        return Err(Error::invalid(format!("{file} has no gold senses: {wanted}")));
     }
     Ok(Corpus { name, items })
 }

@@ -51,10 +51,20 @@ impl TryFrom<Value> for Offset {
     }
 }
 
-fn byte_range(text: &str, start: Offset, end: Offset) -> Result<Range<usize>, String> {
-    let byte = |Offset(point)| {
-        let mut bounds = text.char_indices().map(|c| c.0).chain([text.len()]);
-        bounds.nth(point as usize).filter(|_| point >= 0.0 && point.fract() == 0.0)
+/// `last` is a code point and its byte. Counting goes on from there, so words in order cost one pass.
+fn byte_range(
+    text: &str,
+    start: Offset,
+    end: Offset,
+    last: &mut (usize, usize),
+) -> Result<Range<usize>, String> {
+    let mut byte = |Offset(point)| {
+        let (from, rest) = if point as usize >= last.0 { *last } else { (0, 0) };
+        let mut bounds = text[rest..].char_indices().map(|c| rest + c.0).chain([text.len()]);
+        let byte =
+            bounds.nth(point as usize - from).filter(|_| point >= 0.0 && point.fract() == 0.0)?;
+        *last = (point as usize, byte);
+        Some(byte)
     };
     let range = byte(start).zip(byte(end)).map(|(start, end)| start..end);
     let (start, end) = (start.0, end.0);
@@ -101,25 +111,30 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
         return Err("expected a JSON object with the field `text`, one on each line".into());
     }
     let mut line: Line = serde_json::from_str(source).map_err(|error| explain(&error, source))?;
-    let mut kept = Vec::new();
+    let mut words = Vec::new();
     for pinned in line.pinned.iter_mut().flatten() {
         pinned.sense = tidy(&pinned.sense).into();
-        let given = Given { senses: Some(&pinned.sense), ..Given::default() };
-        kept.push((byte_range(&line.text, pinned.start, pinned.end)?, given));
+        words.push((
+            pinned.start,
+            pinned.end,
+            Given { senses: Some(&pinned.sense), ..Given::default() },
+        ));
     }
     match (line.start, line.end) {
         (Some(start), Some(end)) => {
             let (lemma, pos) = (line.lemma.as_deref(), line.pos.as_deref().and_then(Pos::parse));
-            let given = Given { lemma, pos, senses: None, target: true };
-            kept.push((byte_range(&line.text, start, end)?, given));
+            words.push((start, end, Given { lemma, pos, senses: None, target: true }));
         }
         (None, None) => {}
         _ => return Err("a target needs both `start` and `end`".into()),
     }
-    kept.sort_by_key(|word| word.0.start);
-    if kept.windows(2).any(|pair| pair[0].0.end > pair[1].0.start) {
+    words.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));
+    if words.windows(2).any(|pair| pair[0].1.0 > pair[1].0.0) {
         return Err("a pinned word overlaps the target or another pinned word".into());
     }
+    let mut last = (0, 0);
+    let place = |(start, end, given)| Ok((byte_range(&line.text, start, end, &mut last)?, given));
+    let kept: Vec<_> = words.into_iter().map(place).collect::<Result<_, String>>()?;
     record.passage.read_with(&line.text, kept);
     match line.id {
         Some(Value::String(id)) => record.id = id,

@@ -5,6 +5,9 @@ use super::{Format, Labels, Record};
 use crate::io::{Chunk, Chunks, Input, count_lines};
 use crate::{Error, Result};
 
+/// In bytes. Output may repeat a record's id for each of its words.
+const MAX_ID: usize = 4 << 10;
+
 pub(super) struct Source {
     chunks: Chunks,
     format: Format,
@@ -96,6 +99,9 @@ impl<'a> Records<'a> {
         let source = chunk.decode(line, bytes)?;
         let parsed = format.parse(source, labels, record);
         parsed.map_err(|fault| chunk.error(line + fault.line, fault.message))?;
+        if record.id.len() > MAX_ID {
+            return Err(chunk.error(line, format!("an id is over {} KiB long", MAX_ID >> 10)));
+        }
         if *format == Format::Sparv {
             let shift = |mark: &Mark| Mark {
                 name: mark.name.start + start..mark.name.end + start,

@@ -11,7 +11,7 @@ use quick_xml::escape::unescape;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use crate::io::{Input, NOT_UTF8, refuse_foreign};
+use crate::io::{Input, MAX_RECORD, NOT_UTF8, too_long};
 use crate::{Error, Result};
 
 /// No lexicon or corpus nests deeper.
@@ -77,6 +77,8 @@ pub enum Node<'a> {
 struct Lines {
     reader: Box<dyn BufRead + Send>,
     line: u64,
+    /// The bytes so far of the current tag or text, which the parser holds whole.
+    held: usize,
 }
 
 impl Read for Lines {
@@ -89,12 +91,16 @@ impl Read for Lines {
 
 impl BufRead for Lines {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.held > MAX_RECORD {
+            return Err(io::Error::other(too_long()));
+        }
         self.reader.fill_buf()
     }
 
     fn consume(&mut self, length: usize) {
         let passed = self.reader.fill_buf().unwrap_or_default().iter().take(length);
         self.line += passed.filter(|&&byte| byte == b'\n').count() as u64;
+        self.held += length;
         self.reader.consume(length);
     }
 }
@@ -103,19 +109,18 @@ impl BufRead for Lines {
 /// one of `roots`. An entity is expanded only if it is XML's own or declared as short, plain text,
 /// and nothing is fetched.
 pub fn walk(
-    mut input: Input,
+    input: Input,
     roots: &[&str],
     mut visit: impl FnMut(Node) -> Result<(), String>,
 ) -> Result<()> {
-    let head = input.reader.fill_buf().map_err(|cause| Error::io(&input.name, cause))?;
-    refuse_foreign(&input.name, head)?;
-    let mut reader = Reader::from_reader(Lines { reader: input.reader, line: 1 });
+    let mut reader = Reader::from_reader(Lines { reader: input.reader, line: 1, held: 0 });
     reader.config_mut().expand_empty_elements = true;
     let (mut buffer, mut depth, mut rooted) = (Vec::new(), 0, false);
     let mut entities = HashMap::new();
     let expected = || format!("expected an XML document with the root <{}>", roots.join("> or <"));
     loop {
         buffer.clear();
+        reader.get_mut().held = 0;
         let outcome = match reader.read_event_into(&mut buffer) {
             Ok(Event::Start(tag)) if depth == 0 && !roots.contains(&tag.name().0) => {
                 Err(format!("{}, found <{}>", expected(), tag.name().0))
@@ -147,6 +152,7 @@ pub fn walk(
             Ok(Event::Eof) => Err(expected()),
             Ok(_) => Ok(()),
             Err(quick_xml::Error::Encoding(_)) => Err(NOT_UTF8.into()),
+            Err(quick_xml::Error::Io(cause)) => Err(cause.to_string()),
             Err(error) => Err(error.to_string()),
         };
         outcome.map_err(|message| Error::line(&input.name, reader.get_ref().line, message))?;

@@ -14,4 +14,4 @@ pub use foreign::refuse_foreign;
 pub use input::{Input, extension, tidy, without_compression};
 pub use output::AtomicFile;
 pub use stream::{Chunk, Chunks, Cut, MAX_RECORD, Piece, cut, in_order};
-pub(crate) use stream::{NOT_UTF8, count_lines};
+pub(crate) use stream::{NOT_UTF8, count_lines, too_long};

@@ -11,6 +11,10 @@ use crate::{Error, Result};
 /// The longest record, in bytes: a line of JSON, a CoNLL-U sentence, a word of plain text.
 pub const MAX_RECORD: usize = 64 << 20;
 
+pub(crate) fn too_long() -> String {
+    format!("a record is over {} MiB long", MAX_RECORD >> 20)
+}
+
 pub(crate) const NOT_UTF8: &str = "this is not UTF-8 text; save the file as UTF-8";
 
 /// Given bytes that start with a record, the length of the whole records among them, if any.
@@ -140,8 +144,7 @@ impl Chunks {
                     Some(length) => break length,
                     None if self.ended => break size,
                     None if size > MAX_RECORD => {
-                        let message = format!("a record is over {} MiB long", MAX_RECORD >> 20);
-                        return Err(Error::line(&self.file, self.line, message));
+                        return Err(Error::line(&self.file, self.line, too_long()));
                     }
                     None => {}
                 }

@@ -35,6 +35,9 @@ const BEFORE_IS: &[&str] =
 const BEFORE_VERBS: &[&str] =
     &["i", "you", "we", "they", "would", "could", "should", "might", "must"];
 
+/// Words before which a hyphen stands for a last part: *pre- and post-war*.
+pub const COORDINATORS: &[&str] = &["and", "or"];
+
 pub const APOSTROPHES: [char; 2] = ['\'', '’'];
 
 /// Where the clitic starts in a word that ends in one: *did|n't*, *they|'re*.

@@ -126,11 +126,25 @@ fn word_length(text: &str) -> (usize, bool) {
         if !joins {
             let (gap, ahead) = following.split_at(length_while(following, is_space));
             let ahead = if is_paragraph_break(gap) { "" } else { ahead };
+            let coordinates = || {
+                let word = &ahead[..length_while(ahead, is_letter)];
+                listed(COORDINATORS, word) || listed(english::COORDINATORS, word)
+            };
+            // A word that is divided at the end of a line goes on in the next.
+            let is_divided = match mark {
+                '-' => gap.contains(['\n', '\r']) && !coordinates(),
+                '\n' | '\r' => {
+                    word.ends_with('\u{ad}') && !is_paragraph_break(&rest[..1 + gap.len()])
+                }
+                _ => false,
+            };
+            if is_divided && ahead.starts_with(char::is_lowercase) && ahead.starts_with(is_letter) {
+                end += 1 + gap.len();
+                continue;
+            }
             let keeps = match mark {
                 '.' => !is_terminator(next) && is_abbreviation(word, ahead.chars().next()),
-                '-' => {
-                    next == ',' || listed(COORDINATORS, &ahead[..length_while(ahead, is_letter)])
-                }
+                '-' => next == ',' || coordinates(),
                 _ => false,
             };
             return (end + usize::from(keeps), has_apostrophe);
@@ -281,6 +295,7 @@ mod tests {
             ("Se https://a.se/b?c=1.", &["Se|https://a.se/b?c=1|."]),
             ("under\u{ad}sökning ", &["under\u{ad}sökning"]),
             (" \n", &[]),
+            ("spa-\nra barn-\noch u-\n\nland", &["spa-\nra|barn-|och|u|-", "land"]),
             ("Hon kom.Han gick in.Vi sov!Bra", &["Hon|kom|.", "Han|gick|in|.", "Vi|sov|!", "Bra"]),
             ("År 44 f.Kr. kom A.Ek", &["År|44|f.Kr.|kom|A.Ek"]),
             ("EU:S FOND:TIO", &["EU:S|FOND|:|TIO"]),
@@ -306,7 +321,8 @@ mod tests {
         for _ in 0..3000 {
             let text: String = (0..25).map(|_| pieces[rng.usize(..pieces.len())]).collect();
             let whole = split(&text);
-            assert_eq!(whole.concat().replace('|', ""), text.replace([' ', '\n', '\r'], ""));
+            let kept = whole.concat().replace(['|', ' ', '\n', '\r'], "");
+            assert_eq!(kept, text.replace([' ', '\n', '\r'], ""));
             if let Some(at) = super::cut(&text.as_bytes()[..rng.usize(..=text.len())]) {
                 assert_eq!([split(&text[..at]), split(&text[at..])].concat(), whole, "{text:?}");
             }

@@ -109,11 +109,31 @@ stored! {
 
 impl Morphology {
     pub fn word(&self, form: &str) -> Word {
+        if form.len() <= MAX_WORD && form.contains(['\n', '\r']) {
+            return self.word(&self.unwrapped(form));
+        }
         let (mut word, readings) = self.untagged_word(form);
         if let Some(tagger) = &self.pos_tagger {
             word.signature = tagger.signature(form, &word, &readings, &self.lexicon);
         }
         word
+    }
+
+    /// A form that runs over a line end, on one line: *spa-rade* loses its hyphen, but not *e-post*.
+    fn unwrapped(&self, form: &str) -> String {
+        let parts = Vec::from_iter(form.split_whitespace());
+        let hyphenated = parts.join(" ").replace("- ", "-").replace("\u{ad} ", "");
+        let solid = parts.join(" ").replace("- ", "").replace("\u{ad} ", "");
+        let is_listed =
+            |form: &str| self.lexicon.readings(&fold(form)).iter().any(|r| r.is(Reading::WORD));
+        let is_word = || !self.analyses(&solid, &fold(&solid)).0.is_empty();
+        // *EU-* and *1990-* keep theirs in any compound.
+        let has_own = parts.first().is_some_and(|first| !first.contains(char::is_lowercase));
+        if is_listed(&solid) || (!is_listed(&hyphenated) && !has_own && is_word()) {
+            solid
+        } else {
+            hyphenated
+        }
     }
 
     /// The word without the tagger's view of it, and the readings behind its analyses.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Builder;
 use crate::Result;
 use crate::formats::xml::{Node, walk};
-use crate::io::Input;
+use crate::io::{Input, MAX_RECORD, too_long};
 use crate::profile::Example;
 
 /// One of a frame's examples.
@@ -31,6 +31,7 @@ pub(super) fn read(input: Input, builder: &mut Builder) -> Result<()> {
     let (mut sentence, mut parts, mut glued) = (None::<Sentence>, Vec::new(), false);
     walk(input, &["LexicalResource"], |node| {
         match (node, &mut sentence) {
+            (_, Some(Sentence { text, .. })) if text.len() > MAX_RECORD => return Err(too_long()),
             (Node::Open(element), None) => match element.name() {
                 "Sense" => entry.id = element.required("id")?.into(),
                 "SenseExample" => in_example = true,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::{Builder, Reader};
 use crate::formats::xml::{Node, walk};
-use crate::io::{Input, tidy, without_compression};
+use crate::io::{Input, MAX_RECORD, tidy, too_long, without_compression};
 use crate::{Error, Result};
 
 type Table = HashMap<String, Vec<String>>;
@@ -85,6 +85,7 @@ pub(super) fn read(input: Input, path: &Path, how: &Reader, builder: &mut Builde
                 "head" => start = instance.text.len(),
                 _ => {}
             },
+            Node::Text(_) if instance.text.len() > MAX_RECORD => return Err(too_long()),
             Node::Text(text) if in_context => instance.text.push_str(text),
             Node::Close("head") if in_context => {
                 _ = instance.head.get_or_insert(start..instance.text.len());
