@@ -8,6 +8,9 @@ use crate::text::GoldToken;
 /// Verbs that UD counts as auxiliaries wherever they stand; some others are so before another verb.
 const AUXILIARIES: [&str; 8] = ["vara", "skola", "kunna", "måste", "böra", "vilja", "torde", "lär"];
 
+/// Each word looks through its sentence for its head.
+const MAX_WORDS: usize = 2000;
+
 struct Row {
     id: String,
     form: String,
@@ -22,8 +25,10 @@ struct Row {
 pub fn read(input: Input) -> Result<Vec<Vec<GoldToken>>> {
     let (mut sentences, mut last) = (Vec::<Vec<Row>>::new(), None);
     input.numbered_rows(|number, line| {
-        if last.replace(number).is_none_or(|last| last + 1 < number) {
+        if last.replace(number).is_none_or(|last| last + 1 < number) || line.starts_with("1\t") {
             sentences.push(Vec::new());
+        } else if sentences.last().is_some_and(|rows| rows.len() == MAX_WORDS) {
+            return Err(format!("a sentence has over {MAX_WORDS} words; are blank lines missing?"));
         }
         let columns: Vec<&str> = line.split('\t').collect();
         match columns[..] {
@@ -104,4 +109,19 @@ fn is_adverbial(row: &Row, sentence: &[Row]) -> bool {
     (is_plain || is_degree)
         && (modifies_other || (disagrees && row.relation == "MD"))
         && matches!(&*phrase.relation, "MD" | "RA" | "OA" | "PL")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sentences_end_without_blank_lines_too_and_are_bounded() {
+        let row = |id: &str, head: &str| format!("{id}\tost\tost\tNOUN\t_\t_\t{head}\t_\t_\t_\n");
+        let sentence = [row("1-2", "_"), row("1", "0"), row("2", "1"), row("2.1", "_")].concat();
+        let found = read(Input::text("t", sentence.repeat(2))).unwrap();
+        assert_eq!(Vec::from_iter(found.iter().map(Vec::len)), [2, 2]);
+        let endless = read(Input::text("t", row("2", "0").repeat(3000))).err().unwrap();
+        assert!(endless.to_string().starts_with("t:2001: a sentence has over"));
+    }
 }
