@@ -5,54 +5,123 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use entydig::formats::weights;
 use entydig::io::Input;
-use entydig::score::{Choice, Weights, fit_weights};
+use entydig::score::{Choice, Weights};
 use entydig::{Error, Result};
+use entydig_math::simd::dot;
 use rayon::prelude::*;
 
-use super::evidence::{Seeds, Target, Worker, columns};
-use super::{Link, Linker, Reason, Status, needs_graph};
+use super::evidence::{self, Target, Worker};
+use super::field::{self, Census, Field};
+use super::seeds::Seeds;
+use super::{Link, Reason, Status, needs_graph};
 use crate::Thesaurus;
-use crate::evaluation::Gold;
 use crate::meaning::Meanings;
 
 const WITH_VECTORS: &str = include_str!("../../learned/link.json");
 const WITHOUT_VECTORS: &str = include_str!("../../learned/link-without-vectors.json");
+const FIELDS: &str = include_str!("../../learned/link-fields.json");
 
 const ROUNDS: usize = 3;
 /// A larger class is linked in stretches of this many open entries, which bounds the memory.
 const STRETCH: usize = 512;
 const MAX_REASONS: usize = 5;
-const MIN_LABELLED: usize = 50;
+
+/// An entry has evidence in either the first or the last of these, as its class is a field or not.
+pub fn columns() -> impl Iterator<Item = String> {
+    field::COLUMNS.into_iter().map(String::from).chain(evidence::columns())
+}
 
 #[derive(Clone)]
 pub struct Auto {
     meanings: Meanings,
+    census: Arc<Census>,
     /// For each of [`columns`].
-    weights: Vec<f32>,
+    pub weights: Vec<f32>,
     /// Their caches are worth keeping from one decision to the next.
     idle: Arc<Mutex<Vec<Worker>>>,
 }
 
 /// Open entries of one class, and the evidence for them.
-struct Stretch {
+pub struct Stretch {
     seeds: Arc<Seeds>,
-    targets: Vec<Target>,
+    /// The entries, each with its place in the class.
+    pub entries: Vec<(usize, usize)>,
+    evidence: Evidence,
+}
+
+enum Evidence {
+    Field(Arc<Field>),
+    List(Vec<Target>),
 }
 
 impl Stretch {
-    /// Each target's evidence in the last round.
-    fn choices(&self, weights: &[f32], links: &[Link]) -> Vec<Choice> {
-        let (mut beliefs, mut choices) = (self.seeds.beliefs.clone(), Vec::<Choice>::new());
+    /// Each entry's evidence in the last round.
+    pub fn choices(&self, weights: &[f32], links: &[Link]) -> Vec<Choice> {
+        let seeds = &*self.seeds;
+        let own = |&(entry, place): &(usize, usize)| seeds.own(place, &links[entry]);
+        let targets = match &self.evidence {
+            Evidence::List(targets) => targets,
+            Evidence::Field(field) => {
+                let choice = |entry| {
+                    let senses = &seeds.senses[own(entry)];
+                    let rows = senses.iter().map(|&sense| {
+                        let mut row = field.row(sense, senses).to_vec();
+                        row.resize(weights.len(), 0.0);
+                        row
+                    });
+                    Choice { rows: rows.collect(), gold: 0 }
+                };
+                return self.entries.iter().map(choice).collect();
+            }
+        };
+        let (mut beliefs, mut choices) = (seeds.beliefs.clone(), Vec::<Choice>::new());
         for _ in 0..ROUNDS {
-            for (target, choice) in self.targets.iter().zip(&choices) {
-                if links[target.entry].status == Status::Automatic {
-                    beliefs[target.own.clone()].copy_from_slice(&choice.probabilities(weights));
+            for (entry, choice) in self.entries.iter().zip(&choices) {
+                if links[entry.0].status == Status::Automatic {
+                    beliefs[own(entry)].copy_from_slice(&choice.probabilities(weights));
                 }
             }
-            let rows = self.targets.iter().map(|target| target.rows(&self.seeds, &beliefs));
-            choices = rows.map(|rows| Choice { rows, gold: 0 }).collect();
+            let choice = |target: &Target| {
+                let rows = target.rows(seeds, &beliefs);
+                let rows = rows.map(|row| field::Row::default().into_iter().chain(row).collect());
+                Choice { rows: rows.collect(), gold: 0 }
+            };
+            choices = targets.iter().map(choice).collect();
         }
         choices
+    }
+
+    /// The places that may speak for the `at`th entry's candidates, and each candidate's score
+    /// without the senses at each of them, and last with all.
+    fn scores_without(
+        &self,
+        at: usize,
+        links: &[Link],
+        beliefs: &[f32],
+        weights: &[f32],
+    ) -> (Vec<usize>, Vec<Vec<f32>>) {
+        let (seeds, (entry, place)) = (&*self.seeds, self.entries[at]);
+        let (of_field, of_list) = weights.split_at(field::COLUMNS.len());
+        match &self.evidence {
+            Evidence::List(targets) => {
+                let places = targets[at].context.iter().map(|near| near.0).collect();
+                (places, targets[at].scores_without(seeds, beliefs, of_list))
+            }
+            Evidence::Field(field) => {
+                let own = &seeds.senses[seeds.own(place, &links[entry])];
+                let senses = |place: usize| &seeds.senses[seeds.places[place].clone()];
+                let mut places = Vec::from_iter(own.iter().flat_map(|&sense| field.kin(sense)));
+                places.retain(|&place| senses(place).iter().all(|sense| !own.contains(sense)));
+                places.sort_unstable();
+                places.dedup();
+                let scores = |&sense| {
+                    let others = places.iter().map(|&place| senses(place)).chain([&[][..]]);
+                    others.map(|of| dot(&field.row(sense, &[own, of].concat()), of_field)).collect()
+                };
+                let scores = own.iter().map(scores).collect();
+                (places, scores)
+            }
+        }
     }
 }
 
@@ -61,13 +130,16 @@ impl Auto {
         let model = meanings.model();
         needs_graph(model, "linking a thesaurus")?;
         let built_in = if model.vectors.is_some() { WITH_VECTORS } else { WITHOUT_VECTORS };
-        let built_in = weights::read(Input::text("the built-in weights", built_in))?;
-        let named = own.unwrap_or(&built_in);
+        let read = |text| weights::read(Input::text("the built-in weights", text));
+        let mut named = read(FIELDS)?;
+        named.extend(own.cloned().map_or_else(|| read(built_in), Ok)?);
         if let Some(name) = named.keys().find(|name| columns().all(|column| column != **name)) {
             return Err(Error::invalid(format!("{name} is not among the weights for linking")));
         }
         let weights = columns().map(|name| named.get(&name).copied().unwrap_or_default()).collect();
-        Ok(Self { meanings, weights, idle: Arc::default() })
+        let graph = model.graph.clone().expect("it was just checked");
+        let census = Arc::new(Census::new(model.clone(), graph));
+        Ok(Self { meanings, census, weights, idle: Arc::default() })
     }
 
     fn gather(
@@ -90,7 +162,7 @@ impl Auto {
     }
 
     /// Calls `each` with a class's open entries, or with the one at the place `only`.
-    fn stretches<T: Send>(
+    pub fn stretches<T: Send>(
         &self,
         thesaurus: &Thesaurus,
         (class, only): (usize, Option<usize>),
@@ -101,9 +173,14 @@ impl Auto {
         let seeds = Arc::new(Seeds::new(members, links));
         let places = only.map_or(0..members.len(), |place| place..place + 1);
         let open = Vec::from_iter(places.filter(|&at| links[members[at]].is_open()));
+        let field = Field::new(&self.census, &seeds).map(Arc::new);
         let stretch = |places: &[usize]| {
-            let targets = self.gather(thesaurus, members, &seeds, places, links)?;
-            Ok(each(Stretch { seeds: seeds.clone(), targets }))
+            let evidence = match &field {
+                Some(field) => Evidence::Field(field.clone()),
+                None => Evidence::List(self.gather(thesaurus, members, &seeds, places, links)?),
+            };
+            let entries = places.iter().map(|&place| (members[place], place)).collect();
+            Ok(each(Stretch { seeds: seeds.clone(), entries, evidence }))
         };
         open.par_chunks(STRETCH).map(stretch).collect()
     }
@@ -116,10 +193,8 @@ impl Auto {
         links: &[Link],
     ) -> Result<Vec<(usize, Vec<f32>)>> {
         let ranked = self.stretches(thesaurus, (class, None), links, |stretch| {
-            let choices = stretch.targets.iter().zip(stretch.choices(&self.weights, links));
-            Vec::from_iter(
-                choices.map(|(target, c)| (target.entry, c.probabilities(&self.weights))),
-            )
+            let choices = stretch.entries.iter().zip(stretch.choices(&self.weights, links));
+            Vec::from_iter(choices.map(|(entry, c)| (entry.0, c.probabilities(&self.weights))))
         })?;
         Ok(ranked.concat())
     }
@@ -132,18 +207,19 @@ impl Auto {
         links: &[Link],
     ) -> Result<Vec<(usize, Vec<Vec<Reason>>)>> {
         let members = &thesaurus.classes()[places.0].entries;
-        let found = self.stretches(thesaurus, places, links, |Stretch { seeds, targets }| {
+        let found = self.stretches(thesaurus, places, links, |stretch| {
+            let seeds = &stretch.seeds;
             let mut beliefs = seeds.beliefs.clone();
             for (link, place) in members.iter().map(|&entry| &links[entry]).zip(&seeds.places) {
                 if link.is_open() && link.status == Status::Automatic {
                     link.candidates.iter().for_each(|c| beliefs[place.start + c.rank] = c.p);
                 }
             }
-            Vec::from_iter(targets.iter().map(|target| {
-                let scores = target.scores_without(&seeds, &beliefs, &self.weights);
-                let context = Vec::from_iter(target.context.iter().map(|near| members[near.0]));
-                let ranks = links[target.entry].candidates.iter().map(|candidate| candidate.rank);
-                (target.entry, ranks.map(|own| strongest(own, &scores, &context)).collect())
+            Vec::from_iter(stretch.entries.iter().enumerate().map(|(at, &(entry, _))| {
+                let (places, scores) = stretch.scores_without(at, links, &beliefs, &self.weights);
+                let context = Vec::from_iter(places.into_iter().map(|place| members[place]));
+                let ranks = links[entry].candidates.iter().map(|candidate| candidate.rank);
+                (entry, ranks.map(|own| strongest(own, &scores, &context)).collect())
             }))
         })?;
         Ok(found.concat())
@@ -163,77 +239,4 @@ fn strongest(own: usize, scores: &[Vec<f32>], context: &[usize]) -> Vec<Reason> 
     reasons.sort_by(|a, b| b.strength.total_cmp(&a.strength));
     reasons.truncate(MAX_REASONS);
     reasons
-}
-
-/// The evidence for the classes that have gold entries.
-pub struct Labelled<'a> {
-    links: &'a [Link],
-    gold: &'a Gold,
-    classes: Vec<(usize, Vec<Stretch>)>,
-}
-
-impl<'a> Labelled<'a> {
-    pub fn new(linker: &'a Linker, gold: &'a Gold) -> Result<Self> {
-        let (thesaurus, links) = (linker.thesaurus(), linker.links());
-        let auto = Auto::new(linker.meanings().clone(), Some(&Weights::new()))?;
-        let labelled = gold.keys().map(|&entry| thesaurus.entries()[entry].class_index);
-        let classes = Vec::from_iter(std::collections::BTreeSet::from_iter(labelled));
-        let gather =
-            |class| Ok((class, auto.stretches(thesaurus, (class, None), links, |own| own)?));
-        let classes = classes.into_par_iter().map(gather).collect::<Result<_>>()?;
-        Ok(Self { links, gold, classes })
-    }
-
-    /// The gold entries whose sense is a candidate, in the classes that `keep` picks by number.
-    fn choices(
-        &self,
-        weights: &[f32],
-        keep: impl Fn(usize) -> bool + Sync,
-    ) -> Vec<(usize, Choice)> {
-        let kept = self.classes.par_iter().enumerate().filter(|class| keep(class.0));
-        let choices = kept.flat_map_iter(|class| &class.1.1).flat_map_iter(|stretch| {
-            let choices = stretch.targets.iter().zip(stretch.choices(weights, self.links));
-            choices.filter_map(|(&Target { entry, .. }, Choice { rows, .. })| {
-                let right = self.gold.get(&entry)?;
-                let gold = self.links[entry].options().iter().position(|s| right.contains(s))?;
-                Some((entry, Choice { rows, gold }))
-            })
-        });
-        choices.collect()
-    }
-
-    /// The seeds depend on the weights, so the first fit has even seeds and the next its own.
-    fn fit(&self, keep: impl Fn(usize) -> bool + Sync) -> Result<Vec<f32>> {
-        let start = vec![0.0; columns().count()];
-        (0..2).try_fold(start.clone(), |weights, _| {
-            let choices = self.choices(&weights, &keep);
-            if choices.len() < MIN_LABELLED {
-                return Err(Error::invalid(format!(
-                    "fitting weights takes {MIN_LABELLED} labelled, ambiguous entries; found {}",
-                    choices.len()
-                )));
-            }
-            Ok(fit_weights(&Vec::from_iter(choices.iter().map(|choice| &choice.1)), &start))
-        })
-    }
-
-    /// The links, with each gold entry ranked by weights that were fitted without its class.
-    pub fn cross_validate(&self, folds: usize) -> Result<Vec<Link>> {
-        let mut links = self.links.to_vec();
-        for fold in 0..folds {
-            let weights = self.fit(|class| class % folds != fold)?;
-            for (entry, choice) in self.choices(&weights, |class| class % folds == fold) {
-                links[entry].set_probabilities(&choice.probabilities(&weights));
-            }
-        }
-        Ok(links)
-    }
-}
-
-/// The weights of the method `auto` that suit the gold entries best.
-pub fn fit(linker: &Linker, gold: &Gold) -> Result<Weights> {
-    let labelled = Labelled::new(linker, gold)?;
-    let weights = labelled.fit(|_| true)?;
-    let weights = weights.into_iter().map(|w| (w * 1000.0).round() / 1000.0);
-    Ok(columns().zip(weights).filter(|named| named.1 != 0.0).collect())
 }

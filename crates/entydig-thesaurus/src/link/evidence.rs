@@ -1,4 +1,4 @@
-//! The evidence for the candidates of a class's entries.
+//! The evidence for the candidates of a class's entries, in a thesaurus such as Roget's.
 //!
 //! Part of it comes from the other entries' words, through the scorers that tag text. The rest
 //! comes from their senses, and so changes as those become known.
@@ -13,7 +13,8 @@ use entydig::text::{Analyser, Given, Passage};
 use entydig::{Model, Result};
 use entydig_math::simd::dot;
 
-use super::{Link, Status};
+use super::Link;
+use super::seeds::Seeds;
 use crate::meaning::{Meanings, Reach};
 use crate::{Thesaurus, WordClass};
 
@@ -54,43 +55,12 @@ pub struct Worker {
 
 /// An entry whose candidates are to be ranked.
 pub struct Target {
-    pub entry: usize,
-    /// Its candidates among the class's seeds.
-    pub own: Range<usize>,
     /// The entries around it, by their places in the class.
     pub context: Vec<(usize, Scaled)>,
     /// For each candidate, the evidence that does not depend on the other entries' senses.
     fixed: Vec<[f32; FIXED]>,
     /// For each candidate, its ties to each seed of the context.
     ties: Vec<Vec<Ties>>,
-}
-
-/// The senses that a class's entries may have.
-pub struct Seeds {
-    pub senses: Vec<SenseId>,
-    /// How far each is believed before any is ranked.
-    pub beliefs: Vec<f32>,
-    /// Those of each place in the class; an open entry's candidates come first.
-    pub places: Vec<Range<usize>>,
-}
-
-impl Seeds {
-    pub fn new(members: &[usize], links: &[Link]) -> Self {
-        let mut seeds = Self { senses: Vec::new(), beliefs: Vec::new(), places: Vec::new() };
-        for link in members.iter().map(|&entry| &links[entry]) {
-            let (start, mut own) = (seeds.senses.len(), link.options());
-            own.retain(|_| link.is_open());
-            own.extend(Vec::from_iter(link.senses.iter().filter(|sense| !own.contains(sense))));
-            seeds.beliefs.extend(own.iter().map(|sense| match link.status {
-                Status::Automatic if link.is_open() => (own.len() as f32).recip(),
-                _ if link.senses.contains(sense) => link.probability.unwrap_or(1.0),
-                _ => 0.0,
-            }));
-            seeds.senses.extend(own);
-            seeds.places.push(start..seeds.senses.len());
-        }
-        seeds
-    }
 }
 
 /// The places that make up the context of `place`.
@@ -142,15 +112,14 @@ impl Worker {
                 let total: f32 = context.iter().map(|near| near.1[scale]).sum();
                 context.iter_mut().for_each(|near| near.1[scale] /= total);
             }
-            let start = seeds.places[place].start;
-            let own = start..start + links[members[place]].candidates.len();
+            let own = seeds.own(place, &links[members[place]]);
             let fixed =
                 self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
             let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
             let near = Vec::from_iter(near.map(|seed| seeds.senses[seed]));
             let ties =
                 seeds.senses[own.clone()].iter().map(|&sense| self.ties(sense, &near)).collect();
-            Ok(Target { entry: members[place], own, context, fixed, ties })
+            Ok(Target { context, fixed, ties })
         };
         places.iter().map(gather).collect()
     }
@@ -270,9 +239,14 @@ impl Target {
     }
 
     /// A row of [`columns`] for each candidate.
-    pub fn rows(&self, seeds: &Seeds, beliefs: &[f32]) -> Vec<Vec<f32>> {
-        let sums = |at| self.parts(at, seeds, beliefs).fold(Sums::default(), |s, p| add(s, 1.0, p));
-        (0..self.fixed.len()).map(|at| self.row(at, sums(at)).collect()).collect()
+    pub fn rows(
+        &self,
+        seeds: &Seeds,
+        beliefs: &[f32],
+    ) -> impl Iterator<Item = impl Iterator<Item = f32>> {
+        let sums =
+            move |at| self.parts(at, seeds, beliefs).fold(Sums::default(), |s, p| add(s, 1.0, p));
+        (0..self.fixed.len()).map(move |at| self.row(at, sums(at)))
     }
 
     /// Each candidate's score without the senses at each place of the context, and last with all.

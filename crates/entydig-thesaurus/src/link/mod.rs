@@ -3,8 +3,11 @@
 mod auto;
 mod enlarged;
 mod evidence;
+mod field;
+mod fitting;
 mod paper;
 mod result;
+mod seeds;
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
@@ -16,7 +19,8 @@ use entydig::store::{key, pair};
 use entydig::{Error, Model, Result};
 use rayon::prelude::*;
 
-pub(crate) use auto::{Auto, Labelled, fit};
+pub(crate) use auto::Auto;
+pub(crate) use fitting::{Labelled, fit};
 pub use paper::Representation;
 pub(crate) use paper::{Features, Trained};
 pub use result::{Candidate, Link, Reason, Status};
