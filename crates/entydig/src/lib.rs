@@ -37,6 +37,7 @@
 
 pub mod chart;
 pub mod classes;
+pub mod corpus;
 pub mod encoder;
 mod error;
 pub mod eval;

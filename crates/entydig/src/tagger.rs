@@ -73,7 +73,7 @@ impl Tagger {
         batch: &mut Batch,
     ) {
         let passage = &passages[at];
-        let sentence = passage.sentences().find(|s| s.contains(&token)).unwrap_or_default();
+        let sentence = passage.sentence_of(token);
         batch.push(passages, at, token, |out| {
             self.window.around(passage, sentence, token, token, out)
         });

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use super::{Experts, features, window};
-use crate::eval::Corpus;
+use crate::corpus::Corpus;
 use crate::learn::{Row, svm};
 use crate::lexicon::{LemmaId, SenseId};
 use crate::score::Instance;

@@ -7,6 +7,9 @@ use super::{LemgramId, LemmaId, Lexicon, Pos, Reading, SenseId, fold, lemma_key}
 use crate::store::{key, pair};
 use crate::{Error, Result};
 
+/// Of a lemma. WordNet's *break* has 59, and the profiles' index keeps a sense's rank in a byte.
+const MAX_SENSES: usize = 256;
+
 type Map<K, V> = IndexMap<K, V, FxBuildHasher>;
 
 #[derive(Default)]
@@ -54,7 +57,8 @@ impl LexiconBuilder {
         let (_, senses) = entry.or_insert_with(|| {
             (LemmaId(self.lemmas.insert_full((spelling.to_owned(), pos)).0 as u32), Vec::new())
         });
-        if !senses.contains(&sense) {
+        // `build` refuses a longer list.
+        if senses.len() <= MAX_SENSES && !senses.contains(&sense) {
             senses.push(sense);
         }
         id
@@ -106,6 +110,9 @@ impl LexiconBuilder {
         let mut children = vec![0; self.senses.len()];
         descriptors.iter().flatten().for_each(|descriptor| children[descriptor.index()] += 1);
         for (senses, (spelling, _)) in lemma_senses.iter_mut().zip(&self.lemmas) {
+            if senses.len() > MAX_SENSES {
+                return Err(Error::invalid(format!("{spelling} has over {MAX_SENSES} senses")));
+            }
             let own = format!("{}..", spelling.replace(' ', "_"));
             senses.sort_by_key(|sense| {
                 let (name, about) = self.senses.get_index(sense.index()).expect("a known sense");

@@ -79,17 +79,29 @@ impl Reading {
     }
 }
 
-/// The spelling that words are looked up by: lower case, composed, without invisible marks.
+/// The spelling that words are looked up by: lower case, composed, without invisible marks, and
+/// with plain hyphens, apostrophes and letters for typographic ones.
 pub fn fold(word: &str) -> String {
     if word.chars().all(|c| c < '\u{300}' && c != '\u{ad}') {
         return word.to_lowercase();
     }
-    word.chars().filter(|&c| !is_invisible(c)).nfc().flat_map(char::to_lowercase).collect()
+    let mut plain = String::new();
+    for c in word.chars().filter(|&c| !is_invisible(c)) {
+        match c {
+            '‐' | '‑' => plain.push('-'),
+            '’' if word.len() > c.len_utf8() => plain.push('\''),
+            // Ligatures, as copied from a PDF, and full-width letters.
+            'ﬀ'..='ﬆ' | '！'..='～' => plain.extend([c].into_iter().nfkd()),
+            _ => plain.push(c),
+        }
+    }
+    plain.nfc().flat_map(char::to_lowercase).collect()
 }
 
-/// Soft hyphens and zero-width marks, which word processors leave inside words.
+/// Soft hyphens, and zero-width and direction marks, which word processors leave inside words.
 pub fn is_invisible(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn lemma_key(spelling: &str) -> u64 {

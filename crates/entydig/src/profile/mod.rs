@@ -183,10 +183,12 @@ impl Profiles {
             text: texts.get(stored.text as usize).to_owned(),
             target: stored.start as usize..stored.end as usize,
         };
+        // Checking packed data would slow every start, so a forged target is caught here.
+        let is_whole = |example: &Example| example.text.get(example.target.clone()).is_some();
         Some(Profile {
             gloss: self.glosses.get(at).to_owned(),
             cues: cues.get(at).lines().map(String::from).collect(),
-            examples: examples.get(at).iter().map(example).collect(),
+            examples: examples.get(at).iter().map(example).filter(is_whole).collect(),
             count: self.counts[at],
         })
     }

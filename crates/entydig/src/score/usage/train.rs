@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::context::{Context, WIDTH};
 use super::{GIST, Rows, STEPS, Usage, log_count, project, topics};
 use crate::Model;
-use crate::eval::Labelled;
+use crate::corpus::Labelled;
 use crate::graph::Graph;
 use crate::lexicon::SenseId;
 use crate::profile::{Example, ProfileSet};
