@@ -50,7 +50,7 @@ def measure(
     return Cost(min(c.seconds for c in costs), min(c.peak_mib for c in costs))
 
 
-def borrow_full_model(home: Path) -> None:
+def borrow_full_model(home: Path) -> Path:
     """Lets later commands use the full model, but store what they train in `home`."""
     data = "Library/Application Support" if sys.platform == "darwin" else ".local/share"
     usual = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / data) / "entydig"
@@ -58,6 +58,7 @@ def borrow_full_model(home: Path) -> None:
     if not model.exists():
         sys.exit(f"there is no {model}; run `entydig setup`")
     os.environ.update(ENTYDIG_MODEL=str(model), ENTYDIG_HOME=str(home))
+    return model
 
 
 def peer(name: str) -> str | None:
