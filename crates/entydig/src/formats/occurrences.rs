@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -16,6 +17,11 @@ use crate::store::key;
 use crate::text::tokenise;
 use crate::usage::{Occurrence, Query};
 use crate::{Error, Result};
+
+/// In bytes. A longer value of the query's attribute is cut, since every occurrence repeats it.
+const MAX_VALUE: usize = 4096;
+/// Elements that are open at once. VRT need not nest them, so its reader does not count them.
+const MAX_OPEN: usize = 256;
 
 /// What a corpus has, in order. Each comes with the value of the query's attribute, if it has one.
 pub enum Event {
@@ -238,6 +244,14 @@ fn steps(
     Ok(finder.steps)
 }
 
+fn shortened(mut value: String) -> String {
+    if value.len() > MAX_VALUE {
+        value.truncate(value.floor_char_boundary(MAX_VALUE));
+        value.push('…');
+    }
+    value
+}
+
 /// Tells `visit` what the input has, in order, until it returns false.
 pub fn find(
     input: Input,
@@ -246,16 +260,16 @@ pub fn find(
     threads: usize,
     mut visit: impl FnMut(Option<&str>, Event) -> Result<bool> + Send,
 ) -> Result<()> {
-    let untagged =
-        Error::invalid(format!("{} has no senses; run `entydig tag` on it first", input.name));
+    let file = input.name.clone();
+    let untagged = Error::invalid(format!("{file} has no senses; run `entydig tag` on it first"));
     if !matches!(format, Format::Jsonl | Format::Conllu | Format::Sparv | Format::Vrt) {
         return Err(untagged);
     }
     let mut wholeness = Wholeness::new(&input, format);
     let mut source = Source::new(input, format, query.columns)?;
     let (mut open, mut tagged, mut tokens) = (Vec::<(u64, Option<String>)>::new(), false, 0);
-    let stopped = std::sync::atomic::AtomicBool::new(false);
-    let is_stopped = || stopped.load(std::sync::atomic::Ordering::Relaxed);
+    let stopped = AtomicBool::new(false);
+    let is_stopped = || stopped.load(Ordering::Relaxed);
     let outcome = in_order(
         &mut vec![Record::default(); threads.max(1)],
         || if is_stopped() { Ok(None) } else { source.read() },
@@ -270,7 +284,11 @@ pub fn find(
                     Step::Open(name, value) => {
                         // VRT need not close an element before the next of its kind.
                         open.retain(|other| other.0 != name || format != Format::Vrt);
-                        open.push((name, value));
+                        if open.len() == MAX_OPEN {
+                            let problem = format!("over {MAX_OPEN} elements are open at once");
+                            return Err(Error::invalid(format!("{file}: {problem}")));
+                        }
+                        open.push((name, value.map(shortened)));
                     }
                     Step::Close(name) => {
                         _ = open.iter().rposition(|other| other.0 == name).map(|at| open.remove(at))
@@ -278,7 +296,7 @@ pub fn find(
                     Step::Event(event) => {
                         tokens += if let Event::Tokens(count) = event { count } else { 0 };
                         let value = open.iter().rev().find_map(|element| element.1.as_deref());
-                        stopped.store(!visit(value, event)?, std::sync::atomic::Ordering::Relaxed);
+                        stopped.store(!visit(value, event)?, Ordering::Relaxed);
                     }
                 }
             }

@@ -23,7 +23,8 @@ struct Cover {
     modifiers: Vec<Modifier>,
 }
 
-/// The plausible splits of a folded word. Time grows with the square of its length.
+/// The plausible splits of a folded word. Time grows with the square of its length, which the caller
+/// bounds.
 pub(super) fn splits(morphology: &Morphology, word: &str) -> Vec<Split> {
     let lexicon = &morphology.lexicon;
     let worth = |reading: &Reading, part: &str| {
