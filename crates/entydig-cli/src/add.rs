@@ -41,9 +41,16 @@ impl Args {
         let (mut profiles, lexicon) = (model.profiles.to_set(), model.lexicon());
         for path in &self.files {
             if path.is_dir() || extension(path) == "txt" {
-                ProfileFile::read_all(path)?
-                    .iter()
-                    .try_for_each(|file| file.add_to(&mut profiles, lexicon))?;
+                let before = profiles.senses.clone();
+                for file in ProfileFile::read_all(path)? {
+                    file.add_to(&mut profiles, lexicon)?;
+                }
+                let changed = profiles.senses.iter().filter(|new| before.get(new.0) != Some(new.1));
+                say(format_args!(
+                    "{}: new or changed profiles: {}",
+                    path.display(),
+                    changed.count()
+                ));
                 continue;
             }
             let mut reader = corpus::Reader::default();

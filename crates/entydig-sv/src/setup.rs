@@ -13,7 +13,7 @@ use entydig::text::{Language, Morphology, PosTagger};
 use entydig::vectors::WordVectors;
 use entydig::{Error, Model, Result};
 
-pub const NAME: &str = "full";
+pub const NAME: &str = home::DEFAULT;
 
 static POS_TAGGER: &[u8] = include_bytes!("../learned/full.tagger");
 

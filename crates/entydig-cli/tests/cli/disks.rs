@@ -102,6 +102,7 @@ fn a_data_folder_that_cannot_be_written_stops_setup_at_once_and_not_tagging() {
 fn a_copied_model_has_trained_files_of_its_own() {
     let sandbox = Sandbox::with_full_model();
     fs::copy(sandbox.path("home/full.model"), sandbox.path("home/copy.model")).unwrap();
+    sandbox.fails(&words("tag --model copy --method svm"), "", "`entydig train svm --model copy`");
     sandbox.ok(&words("train svm --model copy"), "");
     assert!(sandbox.path("home/copy.svm").exists() && !sandbox.path("home/full.svm").exists());
 }

@@ -36,6 +36,8 @@ fn a_rerun_does_only_what_is_missing_or_changed() {
     sandbox.write("in/1999/bad.xml", "<text><w>mus</w>");
     sandbox.write("in/.hidden/c.txt", "Ost.");
     sandbox.write("in/photo.png", "\0");
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("nowhere", sandbox.path("in/.#a.txt")).unwrap();
     let first = report(&sandbox, &[]);
     assert!(first.contains("Tagged 2 of 3") && first.contains("bad.xml:1:"), "{first}");
     assert!(first.contains("Passed over 1") && !sandbox.path("out/1999/bad.xml").exists());
@@ -95,4 +97,12 @@ fn a_killed_run_is_taken_up_again() {
     let message = String::from_utf8(sandbox.run(&args, "Ost.").stderr).unwrap();
     assert!(message.contains("Tagged 1 of 2 files; 1 were"), "{message}");
     assert_eq!(names(), [".entydig-done", "a.conllu", "b.conllu"]);
+}
+
+#[test]
+fn a_folder_of_sparvs_conllu_is_counted_by_year() {
+    let sandbox = Sandbox::new();
+    let row = "1\tfil\tfil\tNOUN\t_\t_\t0\troot\t_\tSense=fil..3\n\n";
+    sandbox.write("in/a.conllu", format!("# text_year = 1999\n{row}"));
+    assert!(sandbox.ok(&["frequencies", "fil", "in", "--by", "year"], "").contains("1999"));
 }

@@ -60,12 +60,15 @@ fn an_endless_record_is_refused() {
         ("tag a.vrt.gz", ""),
         ("tag a.xml.gz", "<text><w>"),
         ("tag a.data.xml.gz", "<corpus><text><sentence><wf>"),
+        ("eval a.xml.gz", "<subcorpus><s a=\""),
         ("check a.txt.gz", ""),
         ("train words -o /dev/null a.txt.gz", ""),
         ("ukb empty -D empty -K a.txt.gz", ""),
     ] {
         refused(&sandbox, command, bomb(head, "a"), "over 64 MiB");
     }
+    let (context, run) = ("<corpus><lexelt item='a'><instance id='a'><context>", "a".repeat(999));
+    refused(&sandbox, "eval a.xml.gz", bomb(context, &(run + "<b/>")), "over 64 MiB");
 }
 
 #[test]
@@ -74,6 +77,8 @@ fn a_thesaurus_that_unpacks_too_far_is_refused() {
     refused(&sandbox, "link a.csv.gz", bomb("class,word\n", "a,fil\n"), "over 256 MiB");
     let wide = format!("class,word{}\n{}", ",x".repeat(MANY), "a,fil\n".repeat(MANY));
     refused(&sandbox, "link a.csv", wide, "cells");
+    let filled = format!("class,word\n{},fil\n{}", "a".repeat(1 << 20), ",ost\n".repeat(MANY));
+    refused(&sandbox, "link a.csv", filled, "over 1000 bytes");
 
     let options = zip::write::SimpleFileOptions::default();
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
@@ -83,6 +88,30 @@ fn a_thesaurus_that_unpacks_too_far_is_refused() {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for number in 0..512 {
         archive.raw_copy_file_rename(part.by_index_raw(0).unwrap(), number.to_string()).unwrap();
+    }
+    refused(&sandbox, "link a.xlsx", archive.finish().unwrap().into_inner(), "over 256 MiB");
+}
+
+#[test]
+fn a_workbooks_shared_text_counts_for_each_cell() {
+    let sandbox = Sandbox::with_full_model();
+    sandbox.write("a.csv", "class,word\nmat,ost\n");
+    sandbox.ok(&["link", "a.csv", "-o", "a.xlsx"], "");
+    let plain = Cursor::new(std::fs::read(sandbox.path("a.xlsx")).unwrap());
+    let mut source = zip::ZipArchive::new(plain).unwrap();
+    let (mut archive, sheet) =
+        (zip::ZipWriter::new(Cursor::new(Vec::new())), "xl/worksheets/sheet1.xml");
+    let replaced = source.index_for_name(sheet);
+    for at in (0..source.len()).filter(|&at| Some(at) != replaced) {
+        archive.raw_copy_file(source.by_index_raw(at).unwrap()).unwrap();
+    }
+    let rows = numbered(5000, |n| format!(r#"<row r="{n}"><c r="A{n}" t="s"><v>0</v></c></row>"#));
+    for (path, content) in [
+        (sheet, format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+        ("xl/sharedStrings.xml", format!("<sst><si><t>{}</t></si></sst>", "a".repeat(1 << 20))),
+    ] {
+        archive.start_file(path, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
     }
     refused(&sandbox, "link a.xlsx", archive.finish().unwrap().into_inner(), "over 256 MiB");
 }
@@ -115,6 +144,7 @@ fn a_vector_files_header_is_not_trusted() {
         let saldowsd = "saldowsd vector-wsd --context-width 2 --sv-file a.bin --cv-file a.bin";
         refused(&sandbox, saldowsd, &file, "a.bin");
     }
+    refused(&sandbox, "train pp --vectors a.gz", bomb("99999999 4096\n", "a "), "over 16 GiB");
 }
 
 #[test]
@@ -132,6 +162,12 @@ fn long_words_and_sentences_take_linear_time() {
     for command in ["tag a.conllu", "eval a.conllu", "concordance fil a.conllu"] {
         taken(&sandbox, command, &rows);
     }
+    let named = format!("# sent_id = {}\n{rows}", "a".repeat(1 << 20));
+    refused(&sandbox, "tag --to key a.conllu", named, "over 4 KiB");
+    let pin = |n: usize| format!(r#"{{"start":{},"end":{},"sense":"fil..1"}},"#, 4 * n, 4 * n + 3);
+    let (text, pins) = ("fil ".repeat(3 * MANY + 1), numbered(3 * MANY, pin));
+    let pinned = format!(r#"{{"text":"{text}","pinned":[{}]}}"#, pins.trim_end_matches(','));
+    taken(&sandbox, "tag a.jsonl", pinned);
     let tokens = "<w sense=\"|fil..1:0.500|\">fil</w>".repeat(5000);
     let titled =
         format!("<text a=\"{}\"><sentence>{tokens}</sentence></text>", "a".repeat(1 << 20));

@@ -135,3 +135,34 @@ fn a_model_of_format_1_opens_whole() {
         "{shown}"
     );
 }
+
+#[test]
+fn tables_that_disagree_are_refused_though_the_checksums_are_right() {
+    use entydig::store::Array;
+
+    let sandbox = Sandbox::with_full_model();
+    let model = entydig::Model::open(&sandbox.path("home/full.model")).unwrap();
+    for (table, numbers) in [
+        ("model.morphology.lexicon.lemma_senses.items", vec![9999u32; 28]),
+        ("model.morphology.lexicon.centrality", vec![1]),
+        ("model.graph.sources.items", vec![9999, 0]),
+        ("model.index.scales", vec![0; 3]),
+    ] {
+        let mut forged = model.to_archive();
+        forged.put(table, &Array::from(numbers));
+        sandbox.write("forged.model", forged.to_vec());
+        sandbox.fails(&["tag", "--model", "forged.model"], "", &format!("{table} disagrees"));
+    }
+}
+
+#[test]
+fn a_words_likeliest_lemma_is_looked_up_first() {
+    let sandbox = Sandbox::with_full_model();
+    // The adjective comes first in the lexicon, but only the noun describes other words.
+    let adjective = "ost..2\tPRIM..1\tPRIM..1\tost..av.1\tost\t-\t-\n";
+    sandbox.write("in/saldo.txt", format!("{adjective}{}", saldo_txt()));
+    sandbox.write("in/saldom.xml", saldom_xml());
+    sandbox.ok(&["setup", "--from", "in", "--no-vectors"], "");
+    let shown = sandbox.ok(&["lookup", "ost"], "");
+    assert!(shown.find("ost..1").unwrap() < shown.find("ost..2").unwrap(), "{shown}");
+}

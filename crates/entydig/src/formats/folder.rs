@@ -52,11 +52,11 @@ pub fn find(
             continue;
         }
         let is_wanted = |entry: &walkdir::DirEntry| {
-            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             let may_be_excepted =
                 except.as_ref().and_then(|path| path.file_name()) == Some(entry.file_name());
             entry.depth() == 0
-                || !(is_hidden || (may_be_excepted && entry.path().canonicalize().ok() == except))
+                || !(is_hidden(entry.path())
+                    || (may_be_excepted && entry.path().canonicalize().ok() == except))
         };
         let before = found.len();
         for entry in WalkDir::new(root)
@@ -65,6 +65,10 @@ pub fn find(
             .into_iter()
             .filter_entry(is_wanted)
         {
+            // An editor's lock file is a hidden link that leads nowhere.
+            if entry.as_ref().is_err_and(|e| e.depth() > 0 && e.path().is_some_and(is_hidden)) {
+                continue;
+            }
             let entry = entry.map_err(|error| Error::io(root.display(), error.into()))?;
             let (path, is_file) = (entry.path(), entry.file_type().is_file());
             let format = told(path).or((extension(path) == "txt").then_some(Format::Text));
@@ -84,6 +88,10 @@ pub fn find(
         }
     }
     Ok((found, passed))
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 /// One file to tag.

@@ -162,8 +162,13 @@ impl Finder<'_> {
                 || source.lines().filter_map(|line| Some(line.strip_prefix('#')?.trim()));
             let value = self.query.value("text", |name| {
                 let mut pairs = comments().filter_map(|comment| comment.split_once('='));
-                let is_named =
-                    |key: &str| key.trim().trim_start_matches("meta::").eq_ignore_ascii_case(name);
+                // Sparv's export writes `text_year`.
+                let is_named = |key: &str| {
+                    let mut bare = ["", "meta::", "text_"]
+                        .into_iter()
+                        .filter_map(|p| key.trim().strip_prefix(p));
+                    bare.any(|key| key.eq_ignore_ascii_case(name))
+                };
                 Some(pairs.find(|pair| is_named(pair.0))?.1.trim().to_owned())
             });
             if value.is_some() || comments().any(|comment| comment.starts_with("newdoc")) {

@@ -35,8 +35,12 @@ impl Model {
         }
         let senses =
             |&lemma: &LemmaId| lexicon.senses_of(lemma).iter().map(move |&sense| (lemma, sense));
-        let mut found = Vec::from_iter(lexicon.lemmas_spelled(word).iter().flat_map(senses));
-        for analysis in &self.morphology.word(word).analyses {
+        let analyses = self.morphology.word(word).analyses;
+        let mut spelled = lexicon.lemmas_spelled(word).to_vec();
+        // The likeliest first: *bank* is a noun before it is a verb.
+        spelled.sort_by_key(|&lemma| analyses.iter().take_while(|a| a.lemma != lemma).count());
+        let mut found = Vec::from_iter(spelled.iter().flat_map(senses));
+        for analysis in &analyses {
             let has = |pair: &(_, _)| lexicon.lemgram_senses(analysis.lemgram).contains(&pair.1);
             let new =
                 Vec::from_iter(senses(&analysis.lemma).filter(|p| has(p) && !found.contains(p)));

@@ -7,6 +7,9 @@ use super::Model;
 use crate::store::{Archive, ArchiveWriter, Stored};
 use crate::{Error, Method, Result};
 
+/// The model that is used, once it is set up, unless another is named.
+pub const DEFAULT: &str = "full";
+
 /// `$ENTYDIG_HOME`, or `entydig` in the platform's data folder.
 pub fn folder() -> Result<PathBuf> {
     let chosen = std::env::var_os("ENTYDIG_HOME").filter(|path| !path.is_empty());
@@ -34,7 +37,7 @@ pub fn open(name: &str) -> Result<Model> {
     let path = path(name)?;
     if !path.exists() {
         let path = path.display();
-        let advice = if name == "full" { "; run `entydig setup`" } else { "" };
+        let advice = if name == DEFAULT { "; run `entydig setup`" } else { "" };
         return Err(Error::invalid(format!("there is no model {name} at {path}{advice}")));
     }
     // A renamed copy must not share the original's trained files.
@@ -121,9 +124,10 @@ pub(crate) fn find_trained<T: Trained>(model: &Model, method: Method) -> Result<
     let archive = Archive::open(&path)?;
     if archive.get::<u64>(&format!("{}.fingerprint", T::SECTION))? != model.fingerprint {
         return Err(Error::invalid(format!(
-            "{} was trained on another lexicon than the model {} has; run `entydig train {method}` again",
+            "{} was trained on another lexicon than the model {} has; run `{}` again",
             path.display(),
-            model.name
+            model.name,
+            model.command(&format!("entydig train {method}"))
         )));
     }
     let trained: T = archive.get(T::SECTION)?;

@@ -106,9 +106,15 @@ impl Model {
         Some(lexicon.spelling(*lexicon.lemmas_of(lexicon.primary(sense)?).first()?))
     }
 
+    /// Makes a command that trains do so for this model, and not for the default one.
+    fn command(&self, command: &str) -> String {
+        let is_needed = command.starts_with("entydig train") && self.name != home::DEFAULT;
+        if is_needed { format!("{command} --model {}", self.name) } else { command.to_owned() }
+    }
+
     /// The error for `what`, which needs data that this model lacks.
     pub fn lacks(&self, what: &str, data: &str, command: &str) -> Error {
-        let name = &self.name;
+        let (name, command) = (&self.name, self.command(command));
         Error::invalid(format!(
             "{what} needs {data}, which the model {name} lacks; run `{command}`"
         ))
