@@ -126,6 +126,19 @@ test("a proposal is reviewed with the same keys, and joins its paragraph", async
   );
 });
 
+test("keys decide nothing while another thesaurus is being opened", async (t) => {
+  const page = await reviewing(t);
+  const posted = [];
+  page.on("request", (request) => request.method() === "POST" && posted.push(request.url()));
+  await page.route(/api\/thesaurus/, async (route) => {
+    await page.keyboard.press("n");
+    await route.continue();
+  });
+  await upload(page, "other.tsv", THESAURUS);
+  await shows(page, "h1", "other.tsv");
+  assert.equal(posted.length, 1, posted.join(" "));
+});
+
 test("markup in an uploaded thesaurus stays text, and so does a formula", async (t) => {
   const page = await open(t, browser, await box.start(t));
   await shows(page, ".empty", "Open a thesaurus");
