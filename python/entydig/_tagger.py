@@ -117,6 +117,11 @@ class Tagger:
             raise _native.Error(
                 f"start {start} and end {end} mark no word in a text of {len(text)} code points"
             )
+        word = text[start:end]
+        if word.strip():
+            # A selection with the mouse often takes a space with it.
+            start += len(word) - len(word.lstrip())
+            end = start + len(word.strip())
         return self._native.senses(text[:start], text[start:end], text[end:], lemma, pos)
 
     def _batches(self, texts: Iterable[object], size: int) -> Iterator[list[object]]:

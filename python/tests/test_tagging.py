@@ -203,3 +203,8 @@ def test_a_document_gets_what_the_command_writes():
     )
     with pytest.raises(entydig.Error, match="document:2: expected 10 columns"):
         tagger.tag_document("# text\n1 fil\n", "conllu")
+
+
+def test_spaces_around_a_target_are_not_part_of_it():
+    tagger, text = Tagger(), "Hon åt fil med flingor."
+    assert tagger.disambiguate(text, 6, 11) == tagger.disambiguate(text, 7, 10) != []
