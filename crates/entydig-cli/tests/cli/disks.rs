@@ -113,6 +113,7 @@ fn output_replaces_input_only_where_nothing_is_lost() {
     sandbox.write("a.txt", TEXT);
     sandbox.write("t.csv", "class,word\nmat,fil\nmat,ost\n");
     symlink("a.txt", sandbox.path("link")).unwrap();
+    symlink("a.conllu", sandbox.path("a.svg")).unwrap();
     sandbox.ok(&words("tag a.txt -o a.conllu"), "");
     let files = || ["a.txt", "a.conllu", "t.csv"].map(|name| sandbox.read(name));
     let before = files();
@@ -123,7 +124,7 @@ fn output_replaces_input_only_where_nothing_is_lost() {
         "tag a.conllu -o a.conllu --skip-bad",
         "tag a.txt --classes t.csv -o t.csv",
         "concordance fil a.conllu -o a.conllu",
-        "eval a.conllu --chart a.conllu",
+        "eval a.conllu --chart a.svg",
         "train words a.txt -o a.txt",
         "suggest t.csv -o t.csv",
         "link t.csv -o t.csv --to skos",
