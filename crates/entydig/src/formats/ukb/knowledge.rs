@@ -19,7 +19,8 @@ const AS_TEXT: &str = "expected `u:ID v:ID`; give the graph as text, not as comp
 
 /// Reads a graph in UKB's text format. `node` numbers a concept.
 fn read_relations(mut input: Input, mut node: impl FnMut(&str) -> u32) -> Result<Vec<Edge>> {
-    if input.reader.fill_buf().is_ok_and(|start| start.contains(&0)) {
+    // The binary's magic number has control characters in its first bytes.
+    if input.reader.fill_buf().is_ok_and(|start| start.iter().any(|&byte| byte < b'\t')) {
         return Err(Error::line(&input.name, 1, AS_TEXT));
     }
     let mut edges = Vec::new();
