@@ -33,7 +33,8 @@ pub fn embedded() -> Result<Model> {
 
 /// The model with this name or path. The default is `full` once it is set up, else `embedded`.
 pub fn load(name: Option<&str>) -> Result<Model> {
-    match name {
+    // A variable that is set to nothing counts as unset.
+    match name.filter(|name| !name.is_empty()) {
         Some("embedded") => embedded(),
         Some(name) => home::open(name),
         None if home::path(setup::NAME).is_ok_and(|path| path.exists()) => home::open(setup::NAME),

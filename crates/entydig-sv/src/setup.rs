@@ -88,8 +88,8 @@ impl Sources {
             return Ok(path);
         }
         let (name, path) = (resource.file_name(), downloads.join(resource.file_name()));
-        let mirrored =
-            self.mirror.as_ref().map(|base| format!("{}/{name}", base.trim_end_matches('/')));
+        let mirror = self.mirror.as_ref().filter(|base| !base.is_empty());
+        let mirrored = mirror.map(|base| format!("{}/{name}", base.trim_end_matches('/')));
         download(mirrored.as_deref().unwrap_or(resource.url), &path, resource.check, progress)?;
         Ok(path)
     }

@@ -114,6 +114,12 @@ fn a_damaged_model_is_refused() {
 }
 
 #[test]
+fn an_empty_variable_names_no_model() {
+    let sandbox = Sandbox::with_full_model();
+    assert!(sandbox.command(TAG).env("ENTYDIG_MODEL", "").output().unwrap().status.success());
+}
+
+#[test]
 fn a_method_names_the_command_that_supplies_its_data() {
     Sandbox::new().fails(TAG, "", "run `entydig setup`");
 }

@@ -23,8 +23,10 @@ use fastrand::Rng;
 use super::damage::{damaged, shown};
 
 pub const REPORT: &str = "report";
-/// The cases for each parser when no time is given.
-const CASES: usize = 25;
+/// The cases for each command when no time is given.
+const CASES: usize = 30;
+/// And for each parser that is called directly.
+const DIRECT_CASES: usize = 1000;
 /// How many damaged files that were accepted are kept, to be damaged further.
 const POOL: usize = 64;
 
@@ -141,7 +143,9 @@ fn worker() {
     let (start, time) = (Instant::now(), number("FUZZ_SECONDS").map(Duration::from_secs));
     let (mut cases, mut accepted, mut slowest) = (0, 0, Duration::ZERO);
     let mut faults = BTreeMap::<String, usize>::new();
-    while time.map_or(cases < CASES, |time| start.elapsed() < time) {
+    let is_direct = command.starts_with('@') && command != "@model";
+    let most = if is_direct { DIRECT_CASES } else { CASES };
+    while time.map_or(cases < most, |time| start.elapsed() < time) {
         let parent = if rng.bool() { 0 } else { rng.usize(..pool.len()) };
         let (bytes, how) = damaged(&pool[parent], &mut rng);
         fs::write(&file, &bytes).unwrap();
