@@ -86,8 +86,9 @@ fn a_thesaurus_that_unpacks_too_far_is_refused() {
     archive.write_all(&vec![b' '; 4 << 20]).unwrap();
     let mut part = zip::ZipArchive::new(archive.finish().unwrap()).unwrap();
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for number in 0..512 {
-        archive.raw_copy_file_rename(part.by_index_raw(0).unwrap(), number.to_string()).unwrap();
+    for number in 0..512_u32 {
+        let name = if number == 0 { "xl/workbook.xml".into() } else { number.to_string() };
+        archive.raw_copy_file_rename(part.by_index_raw(0).unwrap(), name).unwrap();
     }
     refused(&sandbox, "link a.xlsx", archive.finish().unwrap().into_inner(), "over 256 MiB");
 }

@@ -28,7 +28,9 @@ fn every_format_keeps_the_tokens() {
         let output = sandbox.ok(&["tag", "--format", format, "--to", "jsonl"], input);
         let records = output.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
         let tokens = records.flat_map(|record| record["tokens"].as_array().unwrap().clone());
-        Vec::from_iter(tokens.map(|token| token["form"].to_string()))
+        // A word may be divided over two lines, and a column cannot hold the line break.
+        let form = |token: Value| token["form"].as_str().unwrap().replace(char::is_whitespace, "");
+        Vec::from_iter(tokens.map(form))
     };
     let expected = forms("text", &text);
     assert!(expected.len() > 3000);
