@@ -41,6 +41,9 @@ fn pipeline(model: &Model, method: Method) -> Result<Pipeline> {
 
 fn convert(pipeline: &mut Pipeline, bytes: &[u8], conversion: Conversion) -> Result<Vec<u8>> {
     let (input, mut out) = (Input::new("input", Cursor::new(bytes.to_vec())), Vec::new());
+    // As `Format::open` does.
+    let keeps_bytes = matches!(conversion.from, Format::Sparv | Format::Vrt);
+    let input = if keeps_bytes { input } else { input.decoded() };
     pipeline.run(input, conversion, &mut out, &|_| {})?;
     Ok(out)
 }
