@@ -32,6 +32,8 @@ fn typing_changes_no_sense() {
         text.replace(' ', "\r\n"),
         text.replace("dator", "da\u{ad}tor"),
         text.replace(". ", "."),
+        text.replace("fi", "ﬁ"),
+        text.replace("ost", "\u{202a}ost\u{202c}"),
         text.replace("sparade", "spa-\nrade").replace("dator", "da-\r\n  tor"),
         text.replace("dator", "da\u{ad}\ntor"),
     ] {
@@ -117,4 +119,11 @@ fn profiles_as_a_mac_saves_them() {
     sandbox.write("own/._a.txt", b"\0\x05\x16\x07\xff");
     sandbox.write("own/~$a.txt", b"\x04Anna\xff");
     assert_eq!(sandbox.ok(&["check", "own"], ""), "");
+}
+
+#[test]
+fn an_instance_with_an_unquoted_attribute_is_refused() {
+    let xml = "<corpus><text><sentence>\n<instance id='a' lemma='fil' pos='NOUN' n=1>fil</instance>\
+        </sentence></text></corpus>";
+    Sandbox::new().fails(&["tag", "--format", "raganato"], xml, "standard input:2: ");
 }

@@ -146,6 +146,10 @@ pub fn parse(source: &str, labels: Labels, record: &mut Record) -> Result<(), Fa
         };
         let element = Element(tag);
         if is_instance {
+            // Its attributes are written anew, so none may be malformed.
+            tag.attributes()
+                .try_for_each(|own| own.map(drop))
+                .map_err(|error| error.to_string())?;
             let id = element.required("id")?.into_owned();
             record.gold.extend((labels == Labels::Gold).then(|| (count, vec![id])));
         }
