@@ -1,12 +1,11 @@
-//! What a model says of how near two senses are: in its graph, and in its word vectors.
+//! Where senses and words lie among a model's word vectors.
 
 use std::sync::{Arc, OnceLock};
 
 use entydig::Model;
-use entydig::graph::{DAMPING, Graph, Walker, Weighted};
 use entydig::lexicon::{SenseId, fold};
+use entydig_math::dense::row_products;
 use entydig_math::simd::{add_scaled, add_scaled_i8, normalise};
-use rustc_hash::FxHashMap;
 
 /// A unit vector for each sense, made when it is first asked for. Clones share them.
 #[derive(Clone)]
@@ -63,54 +62,7 @@ impl Meanings {
     }
 }
 
-/// Where mass per edge falls under this, a local walk stops spreading it.
-const MIN_FLOW: f32 = 1e-4;
-
-/// Personalized PageRank from one node at a time. A graph that has no exact solution would take a
-/// sweep of all nodes for each, so there the walk is followed only as far as it has mass.
-pub struct Reach {
-    walker: Walker,
-    /// Each node's rank, and the mass that it has yet to spread.
-    local: FxHashMap<u32, (f32, f32)>,
-}
-
-impl Reach {
-    pub fn new(graph: Arc<Graph>) -> Self {
-        Self { walker: Walker::new(graph), local: FxHashMap::default() }
-    }
-
-    pub fn start(&mut self, node: u32) {
-        if self.walker.graph().is_exact() {
-            return self.walker.start(&[Weighted { node, weight: 1.0 }]);
-        }
-        let graph = self.walker.graph();
-        self.local.clear();
-        self.local.insert(node, (0.0, 1.0));
-        let mut queue = std::collections::VecDeque::from([node]);
-        while let Some(node) = queue.pop_front() {
-            let (rank, waiting) = self.local.entry(node).or_default();
-            let mass = std::mem::take(waiting);
-            *rank += (1.0 - DAMPING) * mass;
-            let flow = DAMPING * mass / graph.degree(node);
-            for edge in graph.neighbours(node) {
-                let waiting = &mut self.local.entry(edge.node).or_default().1;
-                let (before, bar) = (*waiting, MIN_FLOW * graph.degree(edge.node));
-                *waiting += flow * edge.weight;
-                queue.extend((before < bar && *waiting >= bar).then_some(edge.node));
-            }
-        }
-    }
-
-    /// The node's rank per edge, which is the same from either end.
-    pub fn to(&self, node: u32) -> f32 {
-        let graph = self.walker.graph();
-        let rank = match graph.is_exact() {
-            true => self.walker.rank(node),
-            false => self
-                .local
-                .get(&node)
-                .map_or(0.0, |(rank, waiting)| rank + (1.0 - DAMPING) * waiting),
-        };
-        rank / graph.degree(node).max(1.0)
-    }
+/// The `count` dot products of each row of `a` with each of `b`; zeros if rows have no dimensions.
+pub fn products(a: &[f32], b: &[f32], width: usize, count: usize) -> Vec<f32> {
+    if width == 0 { vec![0.0; count] } else { row_products(a, b, width) }
 }

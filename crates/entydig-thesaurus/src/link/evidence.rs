@@ -6,16 +6,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use entydig::graph::Graph;
+use entydig::graph::{Graph, Reach};
 use entydig::lexicon::{Pos, SenseId, fold};
 use entydig::score::{Batch, Ensemble, Neighbour, Prior, ProfileMatch, Scorer, Weights};
 use entydig::text::{Analyser, Given, Passage};
 use entydig::{Model, Result};
-use entydig_math::simd::dot;
 
 use super::Link;
 use super::seeds::Seeds;
-use crate::meaning::{Meanings, Reach};
+use crate::meaning::{Meanings, products};
 use crate::{Thesaurus, WordClass};
 
 /// An entry's context is the nearest this many of its class.
@@ -96,6 +95,11 @@ impl Worker {
         let entry = |place: usize| &thesaurus.entries()[members[place]];
         let words = Vec::from_iter(seen.clone().map(|place| fold(&entry(place).word)));
         let passage = self.passage(thesaurus, &members[seen.clone()], links);
+        let (width, from) = (self.meanings.dimensions(), seeds.places[seen.start].start);
+        let senses = &seeds.senses[from..seeds.places[seen.end - 1].end];
+        let nodes = Vec::from_iter(senses.iter().map(|&s| self.meanings.model().lexicon().concept(s)));
+        let vectors = Vec::from_iter(senses.iter().map(|&sense| self.meanings.of(sense))).concat();
+        let rows = |seeds: Range<usize>| &vectors[(seeds.start - from) * width..(seeds.end - from) * width];
         let gather = |&place: &usize| {
             let around = window(place, members.len());
             let word = |place: usize| &words[place - seen.start];
@@ -103,6 +107,7 @@ impl Worker {
             let listed = paragraph.start.max(around.start)..paragraph.end.min(around.end);
             let spread =
                 is_alphabetical(&words[listed.start - seen.start..listed.end - seen.start]);
+            let compared = seeds.places[around.start].start..seeds.places[around.end - 1].end;
             let others = around.filter(|&other| word(other) != word(place));
             let mut context = Vec::from_iter(others.map(|other| {
                 let distance = if spread { 10.0 } else { other.abs_diff(place) as f32 };
@@ -116,9 +121,12 @@ impl Worker {
             let fixed =
                 self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
             let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
-            let near = Vec::from_iter(near.map(|seed| seeds.senses[seed]));
-            let ties =
-                seeds.senses[own.clone()].iter().map(|&sense| self.ties(sense, &near)).collect();
+            let near = Vec::from_iter(near);
+            let cosines = products(rows(own.clone()), rows(compared.clone()), width, own.len() * compared.len());
+            let ties = seeds.senses[own].iter().zip(cosines.chunks(compared.len())).map(|(&sense, cosines)| {
+                self.ties(sense, near.iter().map(|seed| (nodes[seed - from], cosines[seed - compared.start])))
+            });
+            let ties = ties.collect();
             Ok(Target { context, fixed, ties })
         };
         places.iter().map(gather).collect()
@@ -185,16 +193,14 @@ impl Worker {
         Ok(senses.iter().map(row).collect())
     }
 
-    fn ties(&mut self, sense: SenseId, others: &[SenseId]) -> Vec<Ties> {
-        let (lexicon, vector) = (self.meanings.model().lexicon(), self.meanings.of(sense));
+    /// A sense's ties to others, given their nodes and its cosines with them.
+    fn ties(&mut self, sense: SenseId, others: impl Iterator<Item = (u32, f32)>) -> Vec<Ties> {
+        let lexicon = self.meanings.model().lexicon();
         let primary = lexicon.primary(sense).map(|primary| lexicon.concept(primary));
         self.reach.start(lexicon.concept(sense));
-        let ties = |&other: &SenseId| {
-            let (node, cosine) = (lexicon.concept(other), dot(vector, self.meanings.of(other)));
-            // The root keeps one close neighbour from drowning many that are fairly close.
-            [self.reach.to(node).sqrt(), f32::from(primary == Some(node)), cosine]
-        };
-        others.iter().map(ties).collect()
+        // The root keeps one close neighbour from drowning many that are fairly close.
+        let ties = |(node, cosine)| [self.reach.to(node).sqrt(), f32::from(primary == Some(node)), cosine];
+        others.map(ties).collect()
     }
 }
 

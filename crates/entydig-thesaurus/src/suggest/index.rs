@@ -2,14 +2,14 @@
 
 use entydig::lexicon::fold;
 use entydig::store::key;
-use entydig_math::dense::{column_products, invert, row_products};
-use entydig_math::simd::{add_scaled, add_scaled_i8, dot, dot_i8, normalise, quantise};
+use entydig_math::dense::{column_products, invert};
+use entydig_math::simd::{add_scaled, add_scaled_i8, dot, normalise, quantise};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Subject;
 use super::kinship::{KINDS, Role, traits};
-use crate::meaning::Meanings;
+use crate::meaning::{Meanings, products};
 use crate::{Thesaurus, WordClass};
 
 /// The classes that a cheap score picks, to be compared member by member.
@@ -48,6 +48,8 @@ pub struct Member {
 struct Class {
     /// Those that subjects are compared with, and their vectors.
     members: Vec<Member>,
+    /// Their words' keys, apart, since every comparison reads them.
+    words: Vec<u64>,
     scales: Vec<f32>,
     vectors: Vec<i8>,
     mean: Vec<f32>,
@@ -100,6 +102,7 @@ impl Class {
             let vector = vector(&member.subject, meanings);
             add_scaled(&mut class.mean, step as f32 * member.belief / size, &vector);
             class.scales.push(quantise(&vector, &mut class.vectors));
+            class.words.push(member.word);
         }
         class
     }
@@ -117,6 +120,30 @@ fn vector(subject: &Subject, meanings: &Meanings) -> Vec<f32> {
     subject
         .sense
         .map_or_else(|| meanings.of_word(&subject.word), |sense| meanings.of(sense).to_vec())
+}
+
+/// The ten greatest values that are over zero, greatest first.
+fn greatest(values: &[f32]) -> [f32; 10] {
+    // Sorting by a network has no branches to mispredict, and runs on a row of values at a time.
+    const ROW: usize = 8;
+    let max = |a: f32, b: f32| if a > b { a } else { b };
+    let mut columns = [[0.0; ROW]; 11];
+    let (rows, rest) = values.as_chunks::<ROW>();
+    let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default());
+    for mut row in rows.iter().copied().chain([last]) {
+        for kept in &mut columns[..10] {
+            let least = std::array::from_fn(|at| if kept[at] < row[at] { kept[at] } else { row[at] });
+            (*kept, row) = (std::array::from_fn(|at| max(kept[at], row[at])), least);
+        }
+    }
+    let (mut heads, mut taken) = (columns[0], [0; ROW]);
+    std::array::from_fn(|_| {
+        let best = heads.into_iter().fold(0.0, max);
+        let at = heads.iter().position(|&head| head == best).unwrap_or_default();
+        taken[at] += 1;
+        heads[at] = columns[taken[at]][at];
+        best
+    })
 }
 
 /// Gives each class its linear discriminant, which heeds the directions that classes differ in.
@@ -198,11 +225,8 @@ impl Index {
     pub fn shortlists(&self, subjects: &[Subject]) -> Vec<Vec<Shortlisted>> {
         let (width, count) = (self.meanings.dimensions(), self.classes.len());
         let vectors = Vec::from_iter(subjects.iter().flat_map(|s| vector(s, &self.meanings)));
-        let cosines = match width {
-            0 => vec![0.0; subjects.len() * count],
-            _ => row_products(&vectors, &self.directions, width),
-        };
-        let mut table = Vec::new();
+        let cosines = products(&vectors, &self.directions, width, subjects.len() * count);
+        let (mut table, mut wanted) = (Vec::new(), vec![Vec::new(); count]);
         let shortlist = |(at, subject): (usize, &Subject)| {
             let (word, cosines) = (key(&fold(&subject.word)), &cosines[at * count..][..count]);
             self.kinship(subject, word, &mut table);
@@ -218,36 +242,41 @@ impl Index {
                 });
                 best.truncate(SHORTLIST);
             }
-            best.sort_unstable_by_key(|class| class.1);
-            let vector = &vectors[at * width..][..width];
-            let evidence = |(_, class): (f32, usize)| {
-                self.evidence((subject, word, vector), class, table[class], cosines[class])
-            };
-            Vec::from_iter(best.into_iter().map(evidence))
+            best.iter().for_each(|&(_, class)| wanted[class].push((at, word, table[class])));
         };
-        subjects.iter().enumerate().map(shortlist).collect()
+        subjects.iter().enumerate().for_each(shortlist);
+
+        // A class meets all the subjects that want it at once, as one matrix product.
+        let mut shortlists = Vec::from_iter(subjects.iter().map(|_| Vec::with_capacity(SHORTLIST)));
+        let (vector, mut asked, mut members) = (|at| &vectors[at * width..][..width], vec![], vec![]);
+        for (number, wanted) in wanted.iter().enumerate().filter(|class| !class.1.is_empty()) {
+            let class = &self.classes[number];
+            asked.clear();
+            wanted.iter().for_each(|&(at, ..)| asked.extend_from_slice(vector(at)));
+            members.clear();
+            members.extend(class.vectors.iter().map(|&value| f32::from(value)));
+            let products = products(&asked, &members, width, wanted.len() * class.words.len());
+            for (&(at, word, kinship), products) in wanted.iter().zip(products.chunks(class.words.len())) {
+                let members = products.iter().zip(&class.scales).zip(&class.words);
+                let own = members.map(|((x, scale), &own)| if own == word { 0.0 } else { x * scale });
+                let mean = cosines[at * count + number];
+                let (subject, own) = ((&subjects[at], vector(at)), own.collect());
+                shortlists[at].push(self.evidence(subject, number, kinship, mean, own));
+            }
+        }
+        shortlists
     }
 
     fn evidence(
         &self,
-        (subject, word, vector): (&Subject, u64, &[f32]),
+        (subject, vector): (&Subject, &[f32]),
         number: usize,
         kinship: [f32; KINDS],
         cosine: f32,
+        cosines: Vec<f32>,
     ) -> Shortlisted {
         let class = &self.classes[number];
-        let cosines =
-            Vec::from_iter(class.vectors().zip(&class.members).map(|((scale, own), m)| {
-                if m.word == word { 0.0 } else { scale * dot_i8(vector, own) }
-            }));
-        let mut likest = [0.0f32; 10];
-        for &cosine in cosines.iter() {
-            if cosine > likest[9] {
-                let place = likest.partition_point(|&known| known >= cosine);
-                likest.copy_within(place..9, place + 1);
-                likest[place] = cosine;
-            }
-        }
+        let likest = greatest(&cosines);
         let mean = |count: usize| likest[..count].iter().sum::<f32>() / count as f32;
         let share = |at: usize| (class.groups[at] + 0.3) / (class.groups.iter().sum::<f32>() + 0.9);
         let (direction, offset) = &class.discriminant;
@@ -291,5 +320,20 @@ impl Index {
         }
         let best = paragraphs.into_values().max_by(|a, b| a.0.total_cmp(&b.0).then(b.2.cmp(&a.2)));
         best.expect("a shortlisted class has members").2
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_greatest_values_are_those_that_sorting_finds() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        for length in 0..150 {
+            let mut values = Vec::from_iter((0..length).map(|_| f32::from(rng.i8(-20..40))));
+            let found = super::greatest(&values);
+            values.extend([0.0; 10]);
+            values.sort_by(|a, b| b.total_cmp(a));
+            assert_eq!(found, values[..10]);
+        }
     }
 }

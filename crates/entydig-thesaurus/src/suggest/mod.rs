@@ -27,8 +27,8 @@ use crate::link::needs_graph;
 use crate::meaning::Meanings;
 use crate::{Addition, Linker, Record, Status, Thesaurus, WordClass};
 
-/// Subjects are compared with the classes this many at a time, as one matrix product.
-const BATCH: usize = 128;
+/// Subjects are compared with the classes this many at a time, so that each class meets several.
+const BATCH: usize = 1024;
 /// One word in this many is hidden to fit the weights, but no more than `MAX_HIDDEN` entries.
 const HIDE: usize = 8;
 const MAX_HIDDEN: usize = 2000;

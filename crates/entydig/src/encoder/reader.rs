@@ -1,6 +1,6 @@
 //! The encoder itself, on threads of its own.
 
-use entydig_encoder::{Checkpoint, Encoder, FILES, Word};
+use entydig_encoder::{Checkpoint, Encoder, Word};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -24,11 +24,7 @@ impl Reader {
         // Senses lie furthest apart near the top; the very last layers turn back to word pieces.
         let last = (checkpoint.depth() * 3 / 4 + 2).min(checkpoint.depth());
         let layers = last.saturating_sub(2).max(1)..=last;
-        let mut stamp = checkpoint.samples().map(xxh3_64).fold(last as u64, pair);
-        for file in FILES[..2].iter().map(|file| folder.join(file)) {
-            let bytes = std::fs::read(&file).map_err(|cause| Error::io(file.display(), cause))?;
-            stamp = pair(stamp, xxh3_64(&bytes));
-        }
+        let stamp = checkpoint.samples().map(xxh3_64).fold(last as u64, pair);
         let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0)).build();
         let pool = pool.map_err(Error::invalid)?;
         let encoder = pool.install(|| Encoder::new(checkpoint, layers)).map_err(Error::invalid)?;

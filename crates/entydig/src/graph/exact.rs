@@ -13,6 +13,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use entydig_math::simd::add_scaled;
 use rustc_hash::FxHashMap;
 
 use super::Weighted;
@@ -182,13 +183,29 @@ impl Walk {
 
     /// `(M⁻¹·v)[node]`.
     pub fn solution(&self, factors: &Factors, node: u32) -> f32 {
+        let Accumulator { values, touched } = &self.anchors;
+        self.solution_with(factors, node, |anchor| {
+            let row = &factors.inverse[anchor * factors.core..][..factors.core];
+            touched.iter().map(|&t| row[t as usize] * values[t as usize]).sum()
+        })
+    }
+
+    /// Replaces `out` by the solution at every node of the core.
+    pub fn solve_core(&self, factors: &Factors, out: &mut Vec<f32>) {
+        out.clear();
+        out.resize(factors.core, 0.0);
+        for at in self.anchors.touched.iter().map(|&at| at as usize) {
+            add_scaled(out, self.anchors.values[at], &factors.inverse[at * factors.core..]);
+        }
+    }
+
+    /// [`Walk::solution`], given that on the core.
+    #[inline]
+    pub fn solution_with(&self, factors: &Factors, node: u32, core: impl Fn(usize) -> f32) -> f32 {
         let branch = factors.branches.get(node as usize).iter();
         let mut sum: f32 = branch.map(|e| e.weight * self.branches.values[e.node as usize]).sum();
-        let Accumulator { values, touched } = &self.anchors;
         for anchor in factors.anchors.get(node as usize) {
-            let row = &factors.inverse[anchor.node as usize * factors.core..][..factors.core];
-            let reach: f32 = touched.iter().map(|&t| row[t as usize] * values[t as usize]).sum();
-            sum += anchor.weight * reach;
+            sum += anchor.weight * core(anchor.node as usize);
         }
         sum.max(0.0)
     }

@@ -32,6 +32,12 @@ impl Walk {
     }
 
     pub fn start(&mut self, graph: &Graph, seeds: &[Weighted]) {
+        // Many seeds have little mass each, and must still get to walk.
+        self.push(graph, seeds, LIMIT.min(0.02 / seeds.len().max(1) as f32));
+    }
+
+    /// Spreads the seeds' mass until no node has over `limit` of it for each edge.
+    pub fn push(&mut self, graph: &Graph, seeds: &[Weighted], limit: f32) {
         let (degrees, damping) = (&*graph.degrees, graph.damping);
         self.ended.resize(degrees.len(), 0.0);
         let Self { ended, left, queue, .. } = self;
@@ -39,8 +45,7 @@ impl Walk {
         left.clear();
         left.resize(degrees.len(), 0.0);
         let mut mass: f32 = seeds.iter().map(|seed| seed.weight).sum();
-        // Many seeds have little mass each, and must still get to walk.
-        let limit = mass * LIMIT.min(0.02 / seeds.len().max(1) as f32);
+        let limit = mass * limit;
         let add = |left: &mut [f32], queue: &mut Vec<u32>, node: u32, mass: f32| {
             let (before, most) = (left[node as usize], limit * degrees[node as usize]);
             left[node as usize] = before + mass;
@@ -61,6 +66,12 @@ impl Walk {
             done += 1;
         }
         self.level = mass.max(0.0) / self.volume;
+    }
+
+    /// The part of a node's rank that pushing alone has found.
+    #[inline]
+    pub fn reached(&self, graph: &Graph, node: u32) -> f32 {
+        self.ended[node as usize] + (1.0 - graph.damping) * self.left[node as usize]
     }
 
     pub fn rank(&self, graph: &Graph, node: u32) -> f32 {

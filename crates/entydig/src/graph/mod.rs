@@ -3,10 +3,12 @@
 mod exact;
 mod iterate;
 mod local;
+mod reach;
 
 use std::sync::Arc;
 
 use exact::Factors;
+pub use reach::Reach;
 
 use crate::lexicon::Lexicon;
 use crate::store::{Array, Lists};
@@ -109,11 +111,6 @@ impl Graph {
         self.degrees.is_empty()
     }
 
-    /// Whether walks are solved exactly, in a few look-ups for each node that is asked for.
-    pub fn is_exact(&self) -> bool {
-        self.factors.is_some()
-    }
-
     pub fn neighbours(&self, node: u32) -> &[Weighted] {
         self.sources.get(node as usize)
     }
@@ -214,6 +211,12 @@ mod tests {
                 .collect();
             let mut walker = Walker::new(Graph::new(nodes as usize, edges.clone(), DAMPING).into());
             assert!(directed || walker.graph.factors.is_some());
+            let (mut reach, node) = (Reach::new(walker.graph.clone()), rng.u32(..nodes));
+            reach.start(node);
+            for (to, rank) in (0..).zip(oracle(nodes as usize, &edges, &[Weighted { node, weight: 1.0 }])) {
+                let error = f64::from(reach.to(to) * walker.graph.degree(to).max(1.0)) - rank;
+                assert!(error.abs() < if directed { 5e-3 } else { 1e-5 }, "round {round}: {error}");
+            }
             for _ in 0..2 {
                 let seeds =
                     [0.2, 0.3, 0.5].map(|weight| Weighted { node: rng.u32(..nodes), weight });

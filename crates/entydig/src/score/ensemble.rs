@@ -68,30 +68,34 @@ impl Ensemble {
 
     /// The probability of each candidate of each instance, in order.
     pub fn probabilities(&mut self, passages: &[Passage], batch: &Batch) -> Result<&[f32]> {
-        self.run(passages, batch, false)?;
+        self.run(passages, batch, None)?;
         Ok(&self.probabilities)
     }
 
     /// The evidence of every stage: a row of [`Ensemble::columns`] for each candidate, in order.
     pub fn evidence(&mut self, passages: &[Passage], batch: &Batch) -> Result<&[f32]> {
-        self.run(passages, batch, true)?;
+        self.run(passages, batch, Some(self.stages.len()))?;
         Ok(&self.evidence)
     }
 
-    fn run(&mut self, passages: &[Passage], batch: &Batch, every_stage: bool) -> Result<()> {
+    /// Runs each stage where there is doubt, or else the first `forced` everywhere. Returns how many
+    /// had anything to do.
+    fn run(&mut self, passages: &[Passage], batch: &Batch, forced: Option<usize>) -> Result<usize> {
         let stride = self.columns().count();
         self.evidence.clear();
         self.evidence.resize(batch.rows() * stride, 0.0);
         self.probabilities.clear();
         self.probabilities.resize(batch.rows(), 0.0);
         let (mut pending, mut column) = (Vec::from_iter(&batch.jobs), 0);
-        for stage in &mut self.stages {
+        let mut used = 0;
+        for stage in self.stages.iter_mut().take(forced.unwrap_or(usize::MAX)) {
             let in_doubt = |rows: &[f32]| rows.iter().all(|&p| p < stage.below);
-            pending.retain(|job| every_stage || in_doubt(&self.probabilities[job.rows.clone()]));
+            pending.retain(|job| forced.is_some() || in_doubt(&self.probabilities[job.rows.clone()]));
             for scorer in &mut stage.scorers {
                 scorer.survey(passages, batch)?;
                 pending.retain(|job| scorer.applies_to(&batch.instance(job, passages)));
             }
+            used += usize::from(!pending.is_empty());
             for scorer in &mut stage.scorers {
                 scorer.prepare(&mut pending.iter().map(|job| batch.instance(job, passages)))?;
                 for job in pending.iter().filter(|job| !job.rows.is_empty()) {
@@ -108,7 +112,7 @@ impl Ensemble {
                 softmax(&mut self.probabilities[job.rows.clone()]);
             }
         }
-        Ok(())
+        Ok(used)
     }
 
     /// Gives the batch's targets their probabilities, and sorts their senses by them.
@@ -131,12 +135,15 @@ impl Ensemble {
     pub fn explain(&mut self, instance: &Instance) -> Result<Vec<(usize, f32)>> {
         let (passages, mut batch) = (std::slice::from_ref(instance.passage), Batch::default());
         let Instance { target, context, .. } = *instance;
+        batch.push(passages, 0, target, |out| out.extend(context));
+        let stages = self.run(passages, &batch, None)?;
+        batch.clear();
         for hidden in 0..=context.len() {
             let kept = context.iter().enumerate().filter(|&(at, _)| at != hidden);
             batch.push(passages, 0, target, |out| out.extend(kept.map(|(_, near)| near)));
         }
-        // All stages run, so that hiding a word cannot switch to another set of weights.
-        self.run(passages, &batch, true)?;
+        // The stages that made the choice run, so that hiding a word cannot switch the weights.
+        self.run(passages, &batch, Some(stages))?;
         let log_odds: Vec<f32> = (self.probabilities.chunks(instance.candidates().len().max(1)))
             .map(|p| (p[0].max(1e-30) / p[1..].iter().sum::<f32>().max(1e-30)).ln())
             .collect();

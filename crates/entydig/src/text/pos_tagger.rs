@@ -191,8 +191,11 @@ impl PosTagger {
         lexicon: &Lexicon,
     ) -> Signature {
         let (mut scores, weights) = ([Scores::default(); PLACES], &*self.weights);
-        let add = |place: usize, feature| accumulate(&mut scores[place], &weights[row(feature)]);
+        // With the rows found first, their cache misses overlap.
+        let mut rows = Vec::with_capacity(128);
+        let add = |place: usize, feature| rows.push((place, row(feature)));
         let traits = word_features(form, word, readings, lexicon, add);
+        rows.iter().for_each(|&(place, row)| accumulate(&mut scores[place], &weights[row]));
         Signature { scores, traits }
     }
 

@@ -98,8 +98,12 @@ impl WordVectors {
         self.index.rows(folded, self.scales.len(), |row| rows.push(row));
         let values = |row: usize| &self.values[row * self.dimensions..][..self.dimensions];
         // Touching all rows first makes their cache misses overlap.
-        let lines = rows.iter().flat_map(|&row| values(row).iter().step_by(64));
-        std::hint::black_box(lines.fold(0, |all, value| all ^ value));
+        let mut touched = 0;
+        for &row in &rows {
+            touched ^= self.scales[row].to_bits() as i8;
+            values(row).chunks(64).for_each(|line| touched ^= line[0]);
+        }
+        std::hint::black_box(touched);
         rows.iter().for_each(|&row| add_scaled_i8(&mut vector, self.scales[row], values(row)));
         (normalise(&mut vector) > 0.0).then_some(vector)
     }
