@@ -16,7 +16,7 @@ use crate::tagger::Tagger;
 const STEP: usize = 1024;
 
 #[pyclass(frozen, module = "entydig._native")]
-pub struct Corpus(entydig::eval::Corpus);
+pub struct Corpus(entydig::corpus::Corpus);
 
 #[pymethods]
 impl Corpus {
@@ -58,7 +58,7 @@ impl Corpus {
     fn evaluate(&self, py: Python, tagger: &Tagger) -> PyResult<String> {
         let mut outcomes = Vec::new();
         for items in self.0.items.chunks(STEP) {
-            let part = entydig::eval::Corpus { name: String::new(), items: items.to_vec() };
+            let part = entydig::corpus::Corpus { name: String::new(), items: items.to_vec() };
             let (threads, tagger) = (Some(tagger.threads), tagger.original.clone());
             outcomes.extend(wait_on(py, threads, move || part.outcomes(&tagger))?);
         }

@@ -38,7 +38,7 @@ impl Suggested {
         let (suggester, subjects) = wait_on(py, threads, move || {
             let suggester = Suggester::new(&linker)?;
             let subjects = match &words {
-                Some(words) => suggester.subjects_of(words.iter().map(String::as_str)),
+                Some(words) => suggester.subjects_of(words.iter().map(String::as_str))?,
                 None => suggester.missing(),
             };
             Ok((Arc::new(suggester), subjects))

@@ -15,7 +15,7 @@ use crate::model::Model;
 #[pyclass(frozen, module = "entydig._native")]
 pub struct SenseVectors {
     model: Arc<entydig::Model>,
-    vectors: entydig::vectors::SenseVectors,
+    vectors: entydig::sense_vectors::SenseVectors,
 }
 
 impl SenseVectors {
@@ -28,7 +28,8 @@ impl SenseVectors {
 impl SenseVectors {
     #[new]
     fn new(model: &Model, method: &str) -> PyResult<Self> {
-        let vectors = entydig::vectors::SenseVectors::open(&model.0, method.parse().or_raise()?);
+        let vectors =
+            entydig::sense_vectors::SenseVectors::open(&model.0, method.parse().or_raise()?);
         Ok(Self { model: model.0.clone(), vectors: vectors.or_raise()? })
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use entydig::Method;
 use entydig::formats::saldowsd;
 use entydig::formats::word2vec::Layout;
-use entydig::vectors::SenseVectors;
+use entydig::sense_vectors::SenseVectors;
 
 use crate::common::{ModelChoice, one_of};
 

@@ -3,7 +3,7 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use entydig::Method;
 use entydig::model::Entry;
-use entydig::vectors::{Placement, SenseVectors};
+use entydig::sense_vectors::{Placement, SenseVectors};
 use serde::Serialize;
 
 use crate::common::{ModelChoice, one_of, say, to_stdout};

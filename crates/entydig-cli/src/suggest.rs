@@ -44,7 +44,7 @@ impl Args {
         let suggester = Suggester::new(&linker)?;
         let subjects = match self.words.is_empty() {
             true => suggester.missing(),
-            false => suggester.subjects_of(self.words.iter().map(String::as_str)),
+            false => suggester.subjects_of(self.words.iter().map(String::as_str))?,
         };
         let threshold = self.threshold.unwrap_or(if self.enlarge { 0.5 } else { 0.0 });
         let found =

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use entydig::classes::Classes;
 use entydig::io::Input;
 use entydig::lexicon::fold;
+use entydig::text::Classes;
 use entydig::{Error, Model, Result};
 
 use crate::{Hierarchy, Level, Link, LinkOptions, Linker, Thesaurus};

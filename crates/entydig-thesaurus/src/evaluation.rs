@@ -147,7 +147,7 @@ impl Study {
         }
         if drawn.is_empty() {
             return Err(Error::invalid(format!(
-                "no class meets the thresholds in any part of speech; the largest has {} entries",
+                "no class meets --min-entries and the other thresholds in any part of speech; the largest has {} entries",
                 units.values().map(Vec::len).max().unwrap_or_default()
             )));
         }

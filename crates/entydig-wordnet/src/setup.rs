@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use entydig::eval::Labelled;
+use entydig::corpus::Labelled;
 use entydig::formats::{corpus, read_embeddings, weights};
 use entydig::graph::{DAMPING, Edge, Graph};
 use entydig::io::Input;
-use entydig::model::Synsets;
 use entydig::profile::ProfileSet;
+use entydig::score::Synsets;
 use entydig::score::Usage;
 use entydig::text::{Language, Morphology, PosTagger};
 use entydig::vectors::WordVectors;
@@ -93,7 +93,8 @@ impl Sources {
         model.set_profiles(&profiles)?;
         progress("learning how the senses are used");
         let classes = classes(&wordnet);
-        let usage = Some(Usage::train(&model, &graph, &classes, &profiles, &shown, corpus));
+        let usage =
+            Some(Usage::train(&model.knowledge(), &graph, &classes, &profiles, &shown, corpus));
         model.synsets = Some(Synsets { classes: classes.into(), usage });
         let json = match model.vectors {
             Some(_) => include_str!("../learned/with-vectors.json"),

@@ -36,15 +36,18 @@
 //! ```
 
 pub mod chart;
-pub mod classes;
 pub mod corpus;
 pub mod encoder;
+mod ensembles;
 mod error;
 pub mod eval;
 pub mod experts;
 pub mod formats;
+pub mod frequencies;
 pub mod graph;
 pub mod io;
+#[cfg(test)]
+mod layers;
 pub mod learn;
 pub mod lexicon;
 mod method;
@@ -52,10 +55,10 @@ pub mod model;
 pub mod profile;
 pub mod profile_check;
 pub mod score;
+pub mod sense_vectors;
 pub mod store;
 mod tagger;
 pub mod text;
-pub mod usage;
 pub mod vectors;
 
 pub use error::{Error, Result};

@@ -3,7 +3,8 @@ mod tables;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use entydig::eval::{Comparison, Corpus};
+use entydig::corpus::Corpus;
+use entydig::eval::Comparison;
 use entydig::experts::Experts;
 use entydig::formats::Format;
 use entydig::formats::corpus::Reader;

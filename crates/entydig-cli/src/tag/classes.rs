@@ -3,8 +3,8 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use entydig::Model;
-use entydig::classes::Classes;
 use entydig::io::Input;
+use entydig::text::Classes;
 use entydig_thesaurus::{ClassOptions, Frequencies, Hierarchy, Level, Thesaurus};
 
 use crate::common::one_of;

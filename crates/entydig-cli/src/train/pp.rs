@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use entydig::formats::read_embeddings;
 use entydig::model::home;
-use entydig::vectors::{GraphEmbedding, SenseVectors};
+use entydig::sense_vectors::{GraphEmbedding, SenseVectors};
 use entydig::{Method, Model};
 
 use crate::common::{ModelChoice, say};

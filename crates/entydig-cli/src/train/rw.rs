@@ -1,7 +1,7 @@
 use anyhow::Result;
 use entydig::Method;
 use entydig::model::home;
-use entydig::vectors::RandomWalks;
+use entydig::sense_vectors::RandomWalks;
 
 use super::skipgram::{Settings, show_on};
 use crate::common::{ModelChoice, probability, progress};

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use entydig::eval::{Corpus, tune};
+use entydig::corpus::Corpus;
+use entydig::eval::tune;
 use entydig::formats::weights;
 use entydig::{Method, Tagger};
 

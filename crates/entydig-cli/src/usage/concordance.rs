@@ -1,8 +1,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use entydig::formats::occurrences::Event;
-use entydig::usage::Occurrence;
+use entydig::formats::occurrences::{Event, Occurrence};
 use serde::Serialize;
 
 use super::{Search, Style, write_row};

@@ -2,8 +2,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use entydig::frequencies::{Frequencies, Measure};
 use entydig::io::AtomicFile;
-use entydig::usage::{Frequencies, Measure};
 use serde_json::json;
 
 use super::{Search, Style, write_row};

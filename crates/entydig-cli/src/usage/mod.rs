@@ -7,9 +7,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use entydig::formats::occurrences::{self, Event};
+use entydig::formats::occurrences::{self, Event, Query};
 use entydig::formats::{Columns, Format, folder};
-use entydig::usage::Query;
 
 use crate::common::{Output, one_of, probability, threads};
 

@@ -38,7 +38,7 @@ impl Found {
             return Err(Failure::invalid("the threshold must be from 0 to 1"));
         }
         let suggester = Suggester::new(linker)?;
-        let mut subjects = suggester.subjects_of(words.iter().map(String::as_str));
+        let mut subjects = suggester.subjects_of(words.iter().map(String::as_str))?;
         if let Some(Subject { word, .. }) = subjects.iter().find(|subject| subject.sense.is_none())
         {
             return Err(Failure::invalid(format!(

@@ -97,9 +97,12 @@ impl Worker {
         let passage = self.passage(thesaurus, &members[seen.clone()], links);
         let (width, from) = (self.meanings.dimensions(), seeds.places[seen.start].start);
         let senses = &seeds.senses[from..seeds.places[seen.end - 1].end];
-        let nodes = Vec::from_iter(senses.iter().map(|&s| self.meanings.model().lexicon().concept(s)));
+        let nodes =
+            Vec::from_iter(senses.iter().map(|&s| self.meanings.model().lexicon().concept(s)));
         let vectors = Vec::from_iter(senses.iter().map(|&sense| self.meanings.of(sense))).concat();
-        let rows = |seeds: Range<usize>| &vectors[(seeds.start - from) * width..(seeds.end - from) * width];
+        let rows = |seeds: Range<usize>| {
+            &vectors[(seeds.start - from) * width..(seeds.end - from) * width]
+        };
         let gather = |&place: &usize| {
             let around = window(place, members.len());
             let word = |place: usize| &words[place - seen.start];
@@ -122,10 +125,21 @@ impl Worker {
                 self.fixed(&passage, seen.start, place, &context, &seeds.senses[own.clone()])?;
             let near = context.iter().flat_map(|near| seeds.places[near.0].clone());
             let near = Vec::from_iter(near);
-            let cosines = products(rows(own.clone()), rows(compared.clone()), width, own.len() * compared.len());
-            let ties = seeds.senses[own].iter().zip(cosines.chunks(compared.len())).map(|(&sense, cosines)| {
-                self.ties(sense, near.iter().map(|seed| (nodes[seed - from], cosines[seed - compared.start])))
-            });
+            let cosines = products(
+                rows(own.clone()),
+                rows(compared.clone()),
+                width,
+                own.len() * compared.len(),
+            );
+            let ties = seeds.senses[own].iter().zip(cosines.chunks(compared.len())).map(
+                |(&sense, cosines)| {
+                    self.ties(
+                        sense,
+                        near.iter()
+                            .map(|seed| (nodes[seed - from], cosines[seed - compared.start])),
+                    )
+                },
+            );
             let ties = ties.collect();
             Ok(Target { context, fixed, ties })
         };
@@ -199,7 +213,8 @@ impl Worker {
         let primary = lexicon.primary(sense).map(|primary| lexicon.concept(primary));
         self.reach.start(lexicon.concept(sense));
         // The root keeps one close neighbour from drowning many that are fairly close.
-        let ties = |(node, cosine)| [self.reach.to(node).sqrt(), f32::from(primary == Some(node)), cosine];
+        let ties =
+            |(node, cosine)| [self.reach.to(node).sqrt(), f32::from(primary == Some(node)), cosine];
         others.map(ties).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use entydig::learn::{Linear, Row, logistic};
 use entydig::lexicon::{Lexicon, SenseId};
-use entydig::vectors::SenseVectors;
+use entydig::sense_vectors::SenseVectors;
 use entydig::{Error, Method, Model, Result};
 use entydig_math::simd::normalise;
 use rayon::prelude::*;

@@ -5,7 +5,7 @@ mod judgements;
 use std::sync::Arc;
 
 use entydig::lexicon::{SenseId, fold};
-use entydig::vectors::SenseVectors;
+use entydig::sense_vectors::SenseVectors;
 use entydig::{Error, Method, Model, Result};
 use entydig_math::simd::dot;
 use rustc_hash::FxHashMap;

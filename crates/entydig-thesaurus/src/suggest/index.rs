@@ -132,7 +132,8 @@ fn greatest(values: &[f32]) -> [f32; 10] {
     let last = std::array::from_fn(|at| rest.get(at).copied().unwrap_or_default());
     for mut row in rows.iter().copied().chain([last]) {
         for kept in &mut columns[..10] {
-            let least = std::array::from_fn(|at| if kept[at] < row[at] { kept[at] } else { row[at] });
+            let least =
+                std::array::from_fn(|at| if kept[at] < row[at] { kept[at] } else { row[at] });
             (*kept, row) = (std::array::from_fn(|at| max(kept[at], row[at])), least);
         }
     }
@@ -248,7 +249,8 @@ impl Index {
 
         // A class meets all the subjects that want it at once, as one matrix product.
         let mut shortlists = Vec::from_iter(subjects.iter().map(|_| Vec::with_capacity(SHORTLIST)));
-        let (vector, mut asked, mut members) = (|at| &vectors[at * width..][..width], vec![], vec![]);
+        let (vector, mut asked, mut members) =
+            (|at| &vectors[at * width..][..width], vec![], vec![]);
         for (number, wanted) in wanted.iter().enumerate().filter(|class| !class.1.is_empty()) {
             let class = &self.classes[number];
             asked.clear();
@@ -256,9 +258,12 @@ impl Index {
             members.clear();
             members.extend(class.vectors.iter().map(|&value| f32::from(value)));
             let products = products(&asked, &members, width, wanted.len() * class.words.len());
-            for (&(at, word, kinship), products) in wanted.iter().zip(products.chunks(class.words.len())) {
+            for (&(at, word, kinship), products) in
+                wanted.iter().zip(products.chunks(class.words.len()))
+            {
                 let members = products.iter().zip(&class.scales).zip(&class.words);
-                let own = members.map(|((x, scale), &own)| if own == word { 0.0 } else { x * scale });
+                let own =
+                    members.map(|((x, scale), &own)| if own == word { 0.0 } else { x * scale });
                 let mean = cosines[at * count + number];
                 let (subject, own) = ((&subjects[at], vector(at)), own.collect());
                 shortlists[at].push(self.evidence(subject, number, kinship, mean, own));

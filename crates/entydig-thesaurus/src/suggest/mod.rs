@@ -13,7 +13,7 @@ use std::sync::Arc;
 use entydig::lexicon::{Pos, SenseId, fold};
 use entydig::score::{Choice, fit_weights};
 use entydig::store::{key, pair};
-use entydig::{Model, Result};
+use entydig::{Error, Model, Result};
 use entydig_math::simd::dot;
 use entydig_math::softmax;
 use rayon::prelude::*;
@@ -27,8 +27,6 @@ use crate::link::needs_graph;
 use crate::meaning::Meanings;
 use crate::{Addition, Linker, Record, Status, Thesaurus, WordClass};
 
-/// Subjects are compared with the classes this many at a time, so that each class meets several.
-const BATCH: usize = 1024;
 /// One word in this many is hidden to fit the weights, but no more than `MAX_HIDDEN` entries.
 const HIDE: usize = 8;
 const MAX_HIDDEN: usize = 2000;
@@ -94,6 +92,12 @@ fn odds(shortlist: &[Shortlisted], weights: &[f32]) -> Vec<(usize, [f32; 3])> {
     rows
 }
 
+/// How many subjects are compared with the classes at a time. Each class should meet several, and
+/// each thread get some.
+fn batch_size(subjects: &[Subject]) -> usize {
+    (subjects.len() / 16).clamp(64, 1024)
+}
+
 impl Suggester {
     /// Learns from the linker's links as they are now.
     pub fn new(linker: &Linker) -> Result<Self> {
@@ -129,11 +133,24 @@ impl Suggester {
         senses.into_iter().map(|sense| Subject::of(sense, model)).collect()
     }
 
-    /// [`Suggester::subjects`] for several words, each subject once.
-    pub fn subjects_of<'a>(&self, words: impl IntoIterator<Item = &'a str>) -> Vec<Subject> {
+    /// [`Suggester::subjects`] for several words, each subject once. A mistyped sense id is an error.
+    pub fn subjects_of<'a>(
+        &self,
+        words: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Vec<Subject>> {
         let words = words.into_iter().filter(|word| !word.trim().is_empty());
         let (all, mut seen) = (words.flat_map(|word| self.subjects(word)), FxHashSet::default());
-        all.filter(|subject| seen.insert((subject.sense, subject.word.clone()))).collect()
+        let all = Vec::from_iter(all.filter(|own| seen.insert((own.sense, own.word.clone()))));
+        let is_id = |word: &str| {
+            let number = word.rsplit_once("..").or(word.rsplit_once('%'));
+            number.is_some_and(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        match all.iter().find(|subject| subject.sense.is_none() && is_id(&subject.word)) {
+            Some(Subject { word, .. }) => {
+                Err(Error::invalid(format!("the lexicon has no sense {word}")))
+            }
+            None => Ok(all),
+        }
     }
 
     /// Every sense of the lexicon that no entry is linked to.
@@ -145,8 +162,9 @@ impl Suggester {
 
     /// The best classes of each subject in turn, found on all threads.
     pub fn suggest(&self, subjects: &[Subject], options: SuggestOptions) -> Vec<Suggestion> {
-        let batches = subjects.par_chunks(BATCH).enumerate().flat_map_iter(|(batch, own)| {
-            let shortlists = (batch * BATCH..).zip(self.index.shortlists(own));
+        let size = batch_size(subjects);
+        let batches = subjects.par_chunks(size).enumerate().flat_map_iter(|(batch, own)| {
+            let shortlists = (batch * size..).zip(self.index.shortlists(own));
             shortlists.flat_map(|(at, shortlist)| self.rank(at, &subjects[at], &shortlist, options))
         });
         batches.collect()
@@ -256,7 +274,7 @@ fn tune(index: &Index, hidden: &[Member]) -> (Vec<f32>, Vec<f32>) {
         own.push(member.class);
     }
     let shortlists: Vec<_> =
-        subjects.par_chunks(BATCH).flat_map_iter(|s| index.shortlists(s)).collect();
+        subjects.par_chunks(batch_size(&subjects)).flat_map_iter(|s| index.shortlists(s)).collect();
     let cases = || shortlists.iter().zip(subjects.iter().map(|subject| &classes[&subject.sense]));
     let mut choices = Vec::new();
     for (shortlist, right) in cases() {

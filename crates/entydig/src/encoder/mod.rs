@@ -17,11 +17,9 @@ use scorer::{ContextMatch, Verdict};
 use senses::SenseVectors;
 use standard::Standard;
 
-use crate::formats::weights;
-use crate::io::Input;
 use crate::score::{Ensemble, Scorer};
 use crate::text::Language;
-use crate::{Model, Options, Result};
+use crate::{Error, Model, Options, Result};
 
 /// The encoder is asked where `auto`'s best sense is less probable than this.
 pub const BELOW: f32 = 0.9;
@@ -46,7 +44,8 @@ pub(crate) fn after(auto: Ensemble, model: &Model, options: &Options) -> Result<
         Some(_) => include_str!("../../learned/encoder-wordnet.json"),
         None => include_str!("../../learned/encoder-saldo.json"),
     };
-    let mut ensemble = Ensemble::weighted(stages, &weights::read(Input::text("weights", json))?);
+    let mut ensemble =
+        Ensemble::weighted(stages, &serde_json::from_str(json).map_err(Error::invalid)?);
     // A word that the encoder does not see keeps exactly what `auto` gave it.
     ensemble.stages[0].weights.fill(1.0);
     Ok(ensemble)

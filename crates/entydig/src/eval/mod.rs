@@ -8,7 +8,7 @@ pub use comparison::{Comparison, Difference, Measurement};
 pub use statistics::{Estimate, Outcome, Summary};
 pub use tuning::{Tuning, tune};
 
-pub use crate::corpus::{Corpus, Labelled};
+use crate::corpus::{Corpus, Labelled};
 use crate::{Result, Tagger};
 
 impl Corpus {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use training::{Settings, Training};
 
-use crate::eval::Corpus;
+use crate::corpus::Corpus;
 use crate::lexicon::{LemmaId, SenseId};
 use crate::model::home;
 use crate::score::{Decay, Evidence, Instance, Scorer, Window};

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use super::source::{Source, Wholeness};
 use super::{Columns, Format, Labels, Record, raganato, semcor};
-use crate::eval::{Corpus, Labelled};
+use crate::corpus::{Corpus, Labelled};
 use crate::io::{Input, extension, tidy, without_compression};
 use crate::lexicon::{Pos, SenseId};
 use crate::text::{Analyser, Given, Passage};

@@ -9,8 +9,8 @@ use tempfile::SpooledTempFile;
 use super::markup::{self, Kind};
 use super::record::push_one_line;
 use super::{Format, Tagged};
-use crate::classes::{Classes, Tally};
 use crate::io::Piece;
+use crate::text::{Classes, Tally};
 
 pub const NAME: &str = "dominant_classes";
 /// The comment that has them in CoNLL-U.

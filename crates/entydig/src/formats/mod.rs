@@ -10,6 +10,7 @@ mod key;
 mod markup;
 pub mod occurrences;
 pub mod profiles;
+mod query;
 mod raganato;
 mod record;
 pub mod saldo;

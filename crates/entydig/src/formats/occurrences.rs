@@ -10,12 +10,12 @@ use serde_json::Value;
 
 use super::markup::scan::Scanner;
 use super::markup::{Kind, senses, unescaped};
+pub use super::query::{Occurrence, Query};
 use super::source::{Records, Source, Wholeness};
 use super::{Format, Labels, Record, conllu};
 use crate::io::{Input, count_lines, in_order};
 use crate::store::key;
 use crate::text::tokenise;
-use crate::usage::{Occurrence, Query};
 use crate::{Error, Result};
 
 /// In bytes. A longer value of the query's attribute is cut, since every occurrence repeats it.

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::record::push_probability;
 use super::xml::Element;
 use super::{Fault, Labels, Record, Tagged};
-use crate::eval::Corpus;
+use crate::corpus::Corpus;
 use crate::io::{Chunk, Input, Piece, count_lines, tidy, without_compression};
 use crate::lexicon::Pos;
 use crate::text::Given;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::eval::{Corpus, Labelled};
+use crate::corpus::{Corpus, Labelled};
 use crate::io::{Input, each_member, is_bundle, without_compression};
 use crate::lexicon::Pos;
 use crate::text::{Given, GoldToken, Passage};

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::spacy_keys;
-use super::word2vec::{MAX_DIMENSIONS, check_floret, grow};
+use super::word2vec::{check_floret, grow};
 use crate::io::Input;
-use crate::vectors::{Embeddings, Floret, Keys};
+use crate::vectors::{Embeddings, Floret, Keys, MAX_DIMENSIONS};
 use crate::{Error, Result};
 
 const TABLE: &str = "vectors";

@@ -4,10 +4,9 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::{Path, PathBuf};
 
 use crate::io::{AtomicFile, Input, extension, without_compression};
-use crate::vectors::{Embeddings, Floret, Keys};
+use crate::vectors::{Embeddings, Floret, Keys, MAX_DIMENSIONS};
 use crate::{Error, Result};
 
-pub const MAX_DIMENSIONS: usize = 4096;
 /// In bytes: a key, or a line of the text format.
 pub(super) const MAX_KEY: u64 = 1 << 12;
 const MAX_LINE: u64 = 1 << 18;

@@ -111,6 +111,11 @@ impl Graph {
         self.degrees.is_empty()
     }
 
+    /// Whether walks are solved exactly.
+    pub(crate) fn is_exact(&self) -> bool {
+        self.factors.is_some()
+    }
+
     pub fn neighbours(&self, node: u32) -> &[Weighted] {
         self.sources.get(node as usize)
     }
@@ -213,7 +218,9 @@ mod tests {
             assert!(directed || walker.graph.factors.is_some());
             let (mut reach, node) = (Reach::new(walker.graph.clone()), rng.u32(..nodes));
             reach.start(node);
-            for (to, rank) in (0..).zip(oracle(nodes as usize, &edges, &[Weighted { node, weight: 1.0 }])) {
+            for (to, rank) in
+                (0..).zip(oracle(nodes as usize, &edges, &[Weighted { node, weight: 1.0 }]))
+            {
                 let error = f64::from(reach.to(to) * walker.graph.degree(to).max(1.0)) - rank;
                 assert!(error.abs() < if directed { 5e-3 } else { 1e-5 }, "round {round}: {error}");
             }

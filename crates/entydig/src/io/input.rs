@@ -9,7 +9,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Chunks, cut};
-use crate::lexicon::is_invisible;
 use crate::{Error, Result};
 
 const COMPRESSIONS: [&str; 3] = ["gz", "bz2", "zst"];
@@ -99,4 +98,10 @@ pub fn without_compression(path: &Path) -> &Path {
 /// The lower-case extension that tells a file's format: `conllu` for `A.CONLLU.gz`.
 pub fn extension(path: &Path) -> String {
     last_extension(without_compression(path))
+}
+
+/// Soft hyphens, and zero-width and direction marks, which word processors leave inside words.
+pub(crate) fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -11,6 +11,7 @@ mod stream;
 pub use bundle::{each_member, is_bundle};
 pub use compress::OutputFile;
 pub use foreign::refuse_foreign;
+pub(crate) use input::is_invisible;
 pub use input::{Input, extension, tidy, without_compression};
 pub use output::AtomicFile;
 pub use stream::{Chunk, Chunks, Cut, MAX_RECORD, Piece, cut, in_order};

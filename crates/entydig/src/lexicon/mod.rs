@@ -13,6 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use builder::LexiconBuilder;
 pub use pos::Pos;
 
+use crate::io::is_invisible;
 use crate::store::{Array, Lists, Multimap, Strings, key};
 use crate::stored;
 
@@ -96,12 +97,6 @@ pub fn fold(word: &str) -> String {
         }
     }
     plain.nfc().flat_map(char::to_lowercase).collect()
-}
-
-/// Soft hyphens, and zero-width and direction marks, which word processors leave inside words.
-pub fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 fn lemma_key(spelling: &str) -> u64 {

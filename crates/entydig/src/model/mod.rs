@@ -3,18 +3,16 @@
 mod entry;
 pub mod home;
 mod soundness;
-mod synsets;
 
 use std::path::Path;
 use std::sync::Arc;
 
 pub use entry::Entry;
-pub use synsets::Synsets;
 
 use crate::graph::Graph;
 use crate::lexicon::{Lexicon, SenseId};
 use crate::profile::{ProfileSet, Profiles};
-use crate::score::{ProfileIndex, Weights};
+use crate::score::{Knowledge, ProfileIndex, Synsets, Weights};
 use crate::store::{Archive, ArchiveWriter};
 use crate::text::Morphology;
 use crate::vectors::WordVectors;
@@ -98,6 +96,11 @@ impl Model {
     #[inline]
     pub fn lexicon(&self) -> &Lexicon {
         &self.morphology.lexicon
+    }
+
+    pub fn knowledge(&self) -> Knowledge {
+        let (morphology, index) = (self.morphology.clone(), self.index.clone());
+        Knowledge { morphology, index, vectors: self.vectors.clone() }
     }
 
     /// The sense's primary descriptor, spelled as a word.

@@ -3,8 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Evidence, Instance, ProfileIndex, Scorer};
-use crate::Model;
+use super::{Evidence, Instance, Knowledge, ProfileIndex, Scorer};
 use crate::graph::{Graph, Walker, Weighted};
 use crate::lexicon::Pos;
 use crate::text::{Candidate, Morphology};
@@ -26,8 +25,8 @@ pub struct DiscourseRank {
 }
 
 impl DiscourseRank {
-    pub fn new(model: &Model, graph: Arc<Graph>, reach: usize) -> Self {
-        let (morphology, index) = (model.morphology.clone(), model.index.clone());
+    pub fn new(knowledge: Knowledge, graph: Arc<Graph>, reach: usize) -> Self {
+        let Knowledge { morphology, index, .. } = knowledge;
         Self { morphology, index, walker: Walker::new(graph), reach, seeds: Vec::new() }
     }
 

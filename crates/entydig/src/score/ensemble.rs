@@ -90,7 +90,8 @@ impl Ensemble {
         let mut used = 0;
         for stage in self.stages.iter_mut().take(forced.unwrap_or(usize::MAX)) {
             let in_doubt = |rows: &[f32]| rows.iter().all(|&p| p < stage.below);
-            pending.retain(|job| forced.is_some() || in_doubt(&self.probabilities[job.rows.clone()]));
+            pending
+                .retain(|job| forced.is_some() || in_doubt(&self.probabilities[job.rows.clone()]));
             for scorer in &mut stage.scorers {
                 scorer.survey(passages, batch)?;
                 pending.retain(|job| scorer.applies_to(&batch.instance(job, passages)));

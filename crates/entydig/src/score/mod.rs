@@ -11,7 +11,8 @@ mod instance;
 mod pagerank;
 mod profile;
 mod usage;
-mod vectors;
+
+use std::sync::Arc;
 
 pub use baseline::{FirstSense, Random};
 pub use discourse::DiscourseRank;
@@ -20,8 +21,18 @@ pub use fit::{Choice, fit_weights};
 pub use instance::{Batch, Decay, Instance, Neighbour, Window};
 pub use pagerank::PageRank;
 pub use profile::{Prior, ProfileIndex, ProfileMatch};
-pub use usage::{Usage, UsageMatch};
-pub use vectors::VectorMatch;
+pub use usage::{Synsets, Usage, UsageMatch};
+
+use crate::text::{Morphology, Passage};
+use crate::vectors::WordVectors;
+
+/// The parts of a model that scorers are built from.
+#[derive(Clone)]
+pub struct Knowledge {
+    pub morphology: Arc<Morphology>,
+    pub index: Arc<ProfileIndex>,
+    pub vectors: Option<WordVectors>,
+}
 
 /// A source of evidence. Each thread has its own, so it may keep buffers and caches.
 pub trait Scorer: Send + Sync {
@@ -37,7 +48,7 @@ pub trait Scorer: Send + Sync {
     }
 
     /// Shows the whole batch, before this scorer's stage picks its instances.
-    fn survey(&mut self, _passages: &[crate::text::Passage], _batch: &Batch) -> crate::Result<()> {
+    fn survey(&mut self, _passages: &[Passage], _batch: &Batch) -> crate::Result<()> {
         Ok(())
     }
 

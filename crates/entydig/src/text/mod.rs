@@ -1,6 +1,7 @@
 //! Text analysis: sentences, tokens, parts of speech, lemmas, compounds and multiwords.
 
 mod analyser;
+mod classes;
 mod compound;
 mod english;
 mod multiword;
@@ -12,6 +13,7 @@ pub mod tokenise;
 mod word;
 
 pub use analyser::Analyser;
+pub use classes::{Classes, Tally};
 pub use passage::{Candidate, Given, Passage, TokenRef};
 pub use pos_tagger::PosTagger;
 pub use pos_training::{GoldToken, train_pos_tagger};

@@ -90,7 +90,7 @@ pub struct Passage {
     /// Pairs of a token and a context word that decided its sense, by token and then by strength.
     pub(crate) reasons: Vec<(usize, usize)>,
     /// Those that it was tagged with.
-    pub(crate) classes: Option<Arc<crate::classes::Classes>>,
+    pub(crate) classes: Option<Arc<crate::text::Classes>>,
 }
 
 impl Passage {

@@ -9,7 +9,7 @@ use super::english::{self, AFTER_NAMES, APOSTROPHES, BEFORE_NUMBERS, TITLES};
 use super::swedish::{
     ABBREVIATIONS, ALSO_WORDS, CLOSING_ABBREVIATIONS, COLON_ENDINGS, COORDINATORS,
 };
-use crate::lexicon::is_invisible;
+use crate::io::is_invisible;
 
 /// A stretch of a stream without a sentence end is broken at a space within this many bytes.
 pub const MAX_SENTENCE: usize = 256 << 10;

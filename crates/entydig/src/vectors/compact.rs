@@ -9,9 +9,9 @@ use crate::lexicon::{Lexicon, fold};
 use crate::store::{Array, Multimap, key};
 use crate::{Error, Result, stored};
 
-const MAX_DIMENSIONS: usize = 256;
+const KEPT_DIMENSIONS: usize = 256;
 /// How many lemmas the axes are estimated from.
-pub(super) const SAMPLE: usize = 20_000;
+pub(crate) const SAMPLE: usize = 20_000;
 /// word2vec files list frequent words first, and later ones add size but little coverage.
 const MAX_WORDS: usize = 400_000;
 /// No word is longer; floret would hash every n-gram of such a string.
@@ -110,7 +110,7 @@ impl WordVectors {
 }
 
 /// The new axes, as rows. With too few examples to estimate them, the old ones are kept.
-pub(super) fn axes(examples: &[f32], width: usize) -> Vec<f32> {
+pub(crate) fn axes(examples: &[f32], width: usize) -> Vec<f32> {
     let enough = width > 2 && examples.len() / width >= 4 * width;
     let Some(found) =
         enough.then(|| eigenvectors(&column_products(examples, width), width)).flatten()
@@ -121,5 +121,5 @@ pub(super) fn axes(examples: &[f32], width: usize) -> Vec<f32> {
     let scaled = |(spread, axis): (f32, Vec<f32>)| {
         axis.into_iter().map(move |value| value * spread.max(floor).powf(-0.25))
     };
-    found.into_iter().skip(1).take(MAX_DIMENSIONS).flat_map(scaled).collect()
+    found.into_iter().skip(1).take(KEPT_DIMENSIONS).flat_map(scaled).collect()
 }

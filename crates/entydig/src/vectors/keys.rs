@@ -49,12 +49,12 @@ pub(crate) fn context_lemma(passage: &Passage, token: usize) -> Option<LemmaId> 
 }
 
 /// The row of each key; the first, where a key is repeated.
-pub(super) fn rows_by_key(words: &[String]) -> FxHashMap<&str, usize> {
+pub(crate) fn rows_by_key(words: &[String]) -> FxHashMap<&str, usize> {
     words.iter().enumerate().rev().map(|(row, word)| (word.as_str(), row)).collect()
 }
 
 /// A row for each lemma, of zeros where `source` lacks it. Keys may be short lemgrams or words.
-pub(super) fn lemma_rows(source: &Embeddings, lexicon: &Lexicon) -> Vec<f32> {
+pub(crate) fn lemma_rows(source: &Embeddings, lexicon: &Lexicon) -> Vec<f32> {
     let words = match &source.keys {
         Keys::Words(words) => words,
         Keys::Floret(floret) => {
@@ -81,7 +81,7 @@ pub(super) fn lemma_rows(source: &Embeddings, lexicon: &Lexicon) -> Vec<f32> {
 
 /// A row for each lemma, to which `add` adds the vector of its spelling. Multiwords get none:
 /// their meaning is seldom that of their words.
-pub(super) fn by_spelling(
+pub(crate) fn by_spelling(
     lexicon: &Lexicon,
     dimensions: usize,
     add: impl Fn(&str, &mut [f32]) + Sync,
@@ -97,7 +97,7 @@ pub(super) fn by_spelling(
 }
 
 /// These rows of `source`, with zeros for each `None`.
-pub(super) fn gather(source: &Embeddings, rows: &[Option<&usize>]) -> Vec<f32> {
+pub(crate) fn gather(source: &Embeddings, rows: &[Option<&usize>]) -> Vec<f32> {
     let mut values = vec![0.0; rows.len() * source.dimensions];
     for (target, row) in values.chunks_mut(source.dimensions).zip(rows) {
         if let Some(&row) = *row {

@@ -1,23 +1,18 @@
-//! Word vectors, as their makers publish them and compacted for a model; sense vectors; and the
-//! training of both.
+//! Word vectors, as their makers publish them and compacted for a model, and their training.
 
-mod compact;
-mod embed;
+pub(crate) mod compact;
 pub(crate) mod keys;
-mod mix;
-mod senses;
-mod skipgram;
-mod walks;
+pub(crate) mod skipgram;
 mod words;
 
 pub use compact::WordVectors;
-pub use embed::GraphEmbedding;
-pub use senses::{Near, Placement, SenseVectors};
 pub use skipgram::{Progress, SkipGram};
-pub use walks::RandomWalks;
 pub use words::{Trained, TrainingText};
 
 use crate::stored;
+
+/// Of the vectors that are read or trained.
+pub const MAX_DIMENSIONS: usize = 4096;
 
 /// Vectors at full precision, in rows.
 pub struct Embeddings {

@@ -7,7 +7,7 @@ use entydig_math::logistic::{OUTPUTS, Step};
 use entydig_math::shared::{LocalRows, SharedRows};
 use fastrand::Rng;
 
-use crate::formats::word2vec::MAX_DIMENSIONS;
+use super::MAX_DIMENSIONS;
 use crate::io::in_order;
 use crate::store::pair;
 use crate::{Error, Result};

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::Result;
-use crate::eval::Labelled;
+use crate::corpus::Labelled;
 use crate::formats::Record;
 use crate::formats::xml::{Element, Node, walk};
 use crate::io::Input;

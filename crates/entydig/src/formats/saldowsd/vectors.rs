@@ -9,8 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::formats::word2vec::{self, Layout};
 use crate::io::{AtomicFile, Input, without_compression};
+use crate::sense_vectors::SenseVectors;
+use crate::vectors::Keys;
 use crate::vectors::keys::{is_sense_id, is_short_lemgram, short_lemgrams};
-use crate::vectors::{Keys, SenseVectors};
 use crate::{Error, Model, Result};
 
 /// How many keys or rows ahead memory is asked for.

@@ -2,6 +2,7 @@
 //! synonyms, its siblings and its class.
 
 mod context;
+mod synsets;
 mod topics;
 mod train;
 
@@ -10,13 +11,14 @@ use std::sync::Arc;
 use entydig_math::simd::{dot, dot_i8, normalise, quantise};
 
 use context::{Context, WIDTH};
+pub use synsets::Synsets;
 
 use super::profile::Meanings;
-use super::{Evidence, Instance, ProfileIndex, Scorer};
+use super::{Evidence, Instance, Knowledge, ProfileIndex, Scorer};
 use crate::lexicon::Pos;
 use crate::store::{Array, Lists};
 use crate::text::{Meaning, Morphology, Passage};
-use crate::{Model, Result, stored};
+use crate::{Result, stored};
 
 /// Steps per unit of log odds in the stored weights.
 const STEPS: f32 = 200.0;
@@ -119,14 +121,13 @@ pub struct UsageMatch {
 const KINDS: usize = 12;
 
 impl UsageMatch {
-    /// None unless the model is a wordnet's.
-    pub fn new(model: &Model) -> Option<Self> {
-        let synsets = model.synsets.clone()?;
+    /// None unless usage has been learned.
+    pub fn new(known: Knowledge, synsets: Synsets) -> Option<Self> {
         Some(Self {
-            morphology: model.morphology.clone(),
+            morphology: known.morphology,
             classes: synsets.classes,
             usage: synsets.usage?,
-            meanings: model.index.meanings(model.vectors.clone()),
+            meanings: known.index.meanings(known.vectors),
             context: Context::default(),
             wide: (None, Vec::new()),
         })

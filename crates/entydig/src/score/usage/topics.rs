@@ -4,8 +4,8 @@ use entydig_math::simd::{add_scaled, add_scaled_i8, normalise};
 use rayon::prelude::*;
 
 use super::Rows;
-use crate::Model;
 use crate::graph::Graph;
+use crate::score::Knowledge;
 
 /// The weight of a sense's examples, against its definition and synonyms.
 const EXAMPLES: f32 = 0.7;
@@ -14,11 +14,11 @@ const OWN: f32 = 1.0;
 
 /// The vectors of the synsets' glosses and examples, evened out over the graph: a definition is a
 /// few words, and those of its neighbours say what it leaves out.
-pub fn of(model: &Model, graph: &Graph, width: usize) -> Rows {
-    let (lexicon, mut topics) = (model.lexicon(), vec![0.0; graph.len() * width]);
+pub fn of(known: &Knowledge, graph: &Graph, width: usize) -> Rows {
+    let (lexicon, mut topics) = (&known.morphology.lexicon, vec![0.0; graph.len() * width]);
     for sense in lexicon.senses() {
         let topic = &mut topics[lexicon.concept(sense) as usize * width..][..width];
-        for ((scale, vector), weight) in model.index.vectors(sense).zip([1.0, EXAMPLES]) {
+        for ((scale, vector), weight) in known.index.vectors(sense).zip([1.0, EXAMPLES]) {
             add_scaled_i8(topic, weight * scale, vector);
         }
     }

@@ -11,12 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::context::{Context, WIDTH};
 use super::{GIST, Rows, STEPS, Usage, log_count, project, topics};
-use crate::Model;
 use crate::corpus::Labelled;
 use crate::graph::Graph;
 use crate::lexicon::SenseId;
 use crate::profile::{Example, ProfileSet};
-use crate::score::{Instance, ProfileIndex};
+use crate::score::{Instance, Knowledge, ProfileIndex};
 use crate::text::{Analyser, Given, Passage};
 
 /// *Be* has ten times as many, and they would teach nothing more.
@@ -39,12 +38,13 @@ struct Lesson {
 
 /// The analysed passages, and their labelled, ambiguous words.
 fn lessons(
-    model: &Model,
+    known: &Knowledge,
     profiles: &ProfileSet,
     shown: &[(SenseId, Example)],
     corpus: Vec<Labelled>,
 ) -> (Vec<Passage>, Vec<Lesson>) {
-    let (lexicon, mut analyser) = (model.lexicon(), Analyser::new(model.morphology.clone()));
+    let (lexicon, mut analyser) =
+        (&known.morphology.lexicon, Analyser::new(known.morphology.clone()));
     let (mut passages, mut lessons) = (Vec::new(), Vec::new());
     let tally = |items: &[Labelled]| {
         let mut counts = FxHashMap::<SenseId, f32>::default();
@@ -98,22 +98,23 @@ fn lessons(
 }
 
 impl Usage {
-    /// Learns from the examples that a wordnet has `shown` and from a corpus. The model has its
-    /// vectors and these profiles already. The result depends on nothing but the arguments.
+    /// Learns from the examples that a wordnet has `shown` and from a corpus. `known` has these
+    /// profiles already. The result depends on nothing but the arguments.
     pub fn train(
-        model: &Model,
+        known: &Knowledge,
         graph: &Graph,
         classes: &[u16],
         profiles: &ProfileSet,
         shown: &[(SenseId, Example)],
         corpus: Vec<Labelled>,
     ) -> Self {
-        let (lexicon, meanings) = (model.lexicon(), model.index.meanings(model.vectors.clone()));
+        let (lexicon, meanings) =
+            (&known.morphology.lexicon, known.index.meanings(known.vectors.clone()));
         let topics = match meanings.dimensions() {
             0 => Rows::new([].into_iter()),
-            width => topics::of(model, graph, width),
+            width => topics::of(known, graph, width),
         };
-        let (passages, mut lessons) = lessons(model, profiles, shown, corpus);
+        let (passages, mut lessons) = lessons(known, profiles, shown, corpus);
         let bits = (lessons.len() * 128).next_power_of_two().ilog2().clamp(12, 24);
         // AdaGrad: each weight has the sum of its squared gradients, and each dense row one sum.
         let mut sparse = vec![[0.0, 1.0f32]; 1 << bits];

@@ -2,8 +2,8 @@
 
 use entydig_math::simd::{add_scaled, dot};
 
-use super::{Evidence, Instance, Scorer};
-use crate::vectors::SenseVectors;
+use super::SenseVectors;
+use crate::score::{Evidence, Instance, Scorer};
 use crate::vectors::keys::context_lemma;
 
 /// The dot product of each candidate's vector with the weighted vectors of the context's content

@@ -1,6 +1,6 @@
 //! What a model that is built from a wordnet knows beyond its lexicon and graph.
 
-use crate::score::Usage;
+use super::Usage;
 use crate::store::Array;
 use crate::stored;
 

@@ -1,10 +1,19 @@
 //! Sense vectors with their context vectors: what the methods `pp` and `rw` score with.
 
+mod embed;
+mod mix;
+mod scorer;
+mod walks;
+
 use std::path::PathBuf;
 
 use entydig_math::simd::dot;
 use rayon::prelude::*;
 use serde::Serialize;
+
+pub use embed::GraphEmbedding;
+pub(crate) use scorer::VectorMatch;
+pub use walks::RandomWalks;
 
 use crate::lexicon::{LemmaId, Lexicon, SenseId};
 use crate::model::home;

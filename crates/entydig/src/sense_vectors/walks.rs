@@ -4,10 +4,10 @@ use entydig_math::simd::{add_scaled, normalise};
 use fastrand::Rng;
 
 use super::embed::graph_of;
-use super::senses::{Priors, Table};
-use super::skipgram::END;
-use super::{Progress, SenseVectors, SkipGram};
+use super::{Priors, SenseVectors, Table};
 use crate::graph::Graph;
+use crate::vectors::skipgram::END;
+use crate::vectors::{Progress, SkipGram};
 use crate::{Error, Model, Result};
 
 /// Walks in a block of work.

@@ -4,13 +4,13 @@ use entydig_math::dense::row_products;
 use entydig_math::simd::{add_scaled, dot, normalise};
 use rayon::prelude::*;
 
-use super::compact::{SAMPLE, axes};
-use super::keys::{by_spelling, gather, is_sense_id, lemma_rows, rows_by_key};
-use super::senses::{Priors, Table};
-use super::{Embeddings, Keys, SenseVectors, mix};
+use super::{Priors, SenseVectors, Table, mix};
 use crate::graph::Graph;
 use crate::lexicon::{LemmaId, Lexicon, SenseId, fold};
 use crate::store::Lists;
+use crate::vectors::compact::{SAMPLE, axes};
+use crate::vectors::keys::{by_spelling, gather, is_sense_id, lemma_rows, rows_by_key};
+use crate::vectors::{Embeddings, Keys};
 use crate::{Error, Model, Result};
 
 /// The length of a context vector that is made from a word vector. It was fitted so that the
