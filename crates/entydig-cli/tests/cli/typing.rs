@@ -122,8 +122,11 @@ fn profiles_as_a_mac_saves_them() {
 }
 
 #[test]
-fn an_instance_with_an_unquoted_attribute_is_refused() {
+fn raganatos_xml_is_written_whole_or_refused() {
     let xml = "<corpus><text><sentence>\n<instance id='a' lemma='fil' pos='NOUN' n=1>fil</instance>\
         </sentence></text></corpus>";
     Sandbox::new().fails(&["tag", "--format", "raganato"], xml, "standard input:2: ");
+    let tag = |xml: String| Sandbox::new().ok(&["tag", "--format", "raganato"], xml);
+    let whole = xml.replace(" n=1", "");
+    assert_eq!(tag(format!("\u{feff}\u{feff}{whole}")).trim_start_matches('\u{feff}'), tag(whole));
 }

@@ -72,14 +72,16 @@ enum Item<'a> {
 }
 
 fn scan(source: &str, mut each: impl FnMut(Item) -> Result<(), String>) -> Result<(), Fault> {
-    let mut reader = Reader::from_str(source);
+    // The parser would pass over a second byte order mark without counting it.
+    let body = source.trim_start_matches('\u{feff}');
+    let (mut reader, skipped) = (Reader::from_str(body), source.len() - body.len());
     // A record has the start or the end of the elements around it.
     (reader.config_mut().allow_unmatched_ends, reader.config_mut().check_end_names) = (true, false);
     let (mut word, mut form, mut in_sentence) = (None, String::new(), false);
     loop {
-        let start = reader.buffer_position() as usize;
+        let start = skipped + reader.buffer_position() as usize;
         let event = reader.read_event();
-        let end = reader.buffer_position() as usize;
+        let end = skipped + reader.buffer_position() as usize;
         let outcome = match event {
             Ok(Event::Start(tag) | Event::Empty(tag)) if word.is_some() => {
                 Err(format!("<{}> stands inside a word", tag.name().0))
