@@ -186,3 +186,34 @@ fn the_sample_follows_its_thresholds() {
         assert!(study.sample(strict).is_err());
     }
 }
+
+/// Forty fish and forty tools. *Torsk* is a fish last, and a kind of tool first.
+fn fish_and_tools() -> entydig::Model {
+    let mut senses =
+        String::from("fisk..1 - nn\nsak..1 - nn\ntorsk..1 sak..1 nn\ntorsk..2 fisk..1 nn\n");
+    (0..40).for_each(|n| senses += &format!("f{n}..1 fisk..1 nn\ns{n}..1 sak..1 nn\n"));
+    model_of(&senses)
+}
+
+#[test]
+fn a_class_that_lists_a_whole_field_goes_by_its_coverage() {
+    let linked = |fish: usize, weights: &[(&str, f32)]| {
+        let rows = String::from_iter((0..fish).map(|n| format!("a\tf{n}\n")));
+        let weights = Some(weights.iter().map(|w| (w.0.to_owned(), w.1)).collect());
+        let options = LinkOptions { weights, ..LinkOptions::default() };
+        Linker::new(fish_and_tools(), read(&format!("class\tword\na\ttorsk\n{rows}")), &options)
+            .unwrap()
+    };
+    // A few fish make a list, where the first sense counts. All of them make a field.
+    assert_eq!(senses(&linked(5, &[("first", 50.0)]))[0], "torsk..1");
+    let field = linked(40, &[("first", 50.0), ("field.ancestry", 1.0)]);
+    assert_eq!(senses(&field)[0], "torsk..2");
+
+    // Without torsk, each top has its own sense and 40 halves under it. Shares are smoothed with 4
+    // senses at the share above, and the class has 41 of 84.
+    let top = |listed: f32| (listed + 4.0 * 41.0 / 84.0) / (21.0 + 4.0);
+    let expected = top(20.0) / (top(20.0) + top(0.0));
+    assert!((field.links()[0].probability.unwrap() - expected).abs() < 1e-4);
+    let reasons = linked(40, &[("field.ancestry", 2.0)]).reasons(0).unwrap();
+    assert_eq!((reasons[0].len(), reasons[1].len()), (5, 0));
+}

@@ -86,3 +86,11 @@ fn agreement_with_people() {
     assert_eq!((found.covered, found.on_covered, found.on_all), (2, Some(0.75), Some(1.75 / 3.0)));
     assert!(agreement("a\tb\t1\na\tb\tc\n").unwrap_err().to_string().starts_with("j:2:"));
 }
+
+#[test]
+fn a_mistyped_sense_id_is_no_word() {
+    let suggester = Suggester::new(&link(TABLE)).unwrap();
+    assert_eq!(suggester.subjects_of(["fil..2", "3% fett", "fil"]).unwrap().len(), 4);
+    let error = suggester.subjects_of(["ost", "fil..99"]).unwrap_err();
+    assert_eq!(error.to_string(), "the lexicon has no sense fil..99");
+}

@@ -50,7 +50,7 @@ data\tn\t1\tprogram
 data\tn\t2\tmus
 ";
 
-fn model_of(senses: &str) -> Model {
+pub fn model_of(senses: &str) -> Model {
     let mut builder = LexiconBuilder::default();
     for row in senses.trim().lines().map(|row| Vec::from_iter(row.split_whitespace())) {
         let (word, number) = row[0].rsplit_once("..").unwrap();
