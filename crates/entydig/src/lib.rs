@@ -4,6 +4,10 @@
 //! senses, [`score`] ranks them, and [`formats`] write them or [`eval`] counts them. A [`Model`]
 //! holds all that this takes, and the crate `entydig-sv` supplies the Swedish ones.
 //!
+//! Most programs need only [`Model`], [`Tagger`], [`Method`], [`Options`] and [`text::Passage`], or
+//! [`formats::tagging`] for whole files. What is hidden from these pages serves entydig's other
+//! crates, and may change in any release.
+//!
 //! ```
 //! use entydig::formats::profiles::ProfileFile;
 //! use entydig::io::Input;
@@ -35,7 +39,7 @@
 //! # Ok::<(), entydig::Error>(())
 //! ```
 
-pub mod chart;
+mod chart;
 pub mod corpus;
 pub mod encoder;
 mod ensembles;
@@ -48,6 +52,7 @@ pub mod graph;
 pub mod io;
 #[cfg(test)]
 mod layers;
+#[doc(hidden)]
 pub mod learn;
 pub mod lexicon;
 mod method;
@@ -56,6 +61,7 @@ pub mod profile;
 pub mod profile_check;
 pub mod score;
 pub mod sense_vectors;
+#[doc(hidden)]
 pub mod store;
 mod tagger;
 pub mod text;

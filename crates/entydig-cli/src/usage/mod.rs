@@ -57,10 +57,11 @@ impl Style {
 fn write_row(out: &mut dyn Write, separator: u8, cells: &[String]) -> Result<()> {
     let mut builder = csv::WriterBuilder::new();
     let mut writer = builder.delimiter(separator).buffer_capacity(256).from_writer(Vec::new());
-    writer.write_record(cells.iter().map(|cell| {
-        let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
-        format!("{}{cell}", if is_formula { "'" } else { "" })
-    }))?;
+    writer.write_record(
+        cells
+            .iter()
+            .map(|cell| format!("{}{cell}", if entydig::io::is_formula(cell) { "'" } else { "" })),
+    )?;
     Ok(out.write_all(&writer.into_inner()?)?)
 }
 

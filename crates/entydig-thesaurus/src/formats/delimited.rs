@@ -1,10 +1,10 @@
 //! Tables as text, with tabs, semicolons or commas.
 
-use entydig::io::Chunk;
+use entydig::io::{Chunk, is_formula};
 use entydig::{Error, Result};
 
 use super::edit::Edit;
-use super::table::{self, is_formula};
+use super::table;
 use super::{Recogniser, Row};
 
 const DELIMITERS: [u8; 4] = *b"\t;,|";

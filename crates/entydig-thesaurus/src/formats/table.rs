@@ -1,6 +1,6 @@
 //! A table with named columns, as lexicographers keep it.
 
-use entydig::io::tidy;
+use entydig::io::{is_formula, tidy};
 use entydig::lexicon::fold;
 use entydig::{Error, Result};
 
@@ -77,11 +77,6 @@ pub(super) fn check_names(file: &str, row: &Row, names: &[&str]) -> Result<()> {
         return Err(Error::line(file, row.line, message));
     }
     Ok(())
-}
-
-/// Whether a spreadsheet would take the text for a formula.
-pub(super) fn is_formula(text: &str) -> bool {
-    text.trim_start().starts_with(['=', '+', '-', '@']) && text.trim().len() > 1
 }
 
 /// Whether this is what a spreadsheet shows for a formula that failed: `#REF!`, `#NAMN?`, `#N/A`.

@@ -25,7 +25,7 @@ use crate::{Error, Model, Options, Result};
 pub const BELOW: f32 = 0.9;
 
 /// The hub's name for the encoder that a language gets unless another is chosen.
-pub fn default_for(language: Language) -> &'static str {
+pub(crate) fn default_for(language: Language) -> &'static str {
     match language {
         Language::English => "google-bert/bert-base-uncased",
         Language::Swedish | Language::Other => "FacebookAI/xlm-roberta-large",

@@ -86,7 +86,7 @@ impl Experts {
         window(self.window)
     }
 
-    pub fn into_scorer(self) -> impl Scorer {
+    pub(crate) fn into_scorer(self) -> impl Scorer {
         Consultation { experts: Arc::new(self), features: Vec::new(), decisions: Vec::new() }
     }
 

@@ -26,12 +26,12 @@ pub mod ukb;
 mod view;
 pub mod weights;
 pub mod word2vec;
+#[doc(hidden)]
 pub mod xml;
 
 use std::path::Path;
 use std::str::FromStr;
 
-pub use json::{write_senses, write_tokens};
 pub use markup::{Columns, Markup};
 pub use record::{Fault, Labels, Record, Tagged};
 

@@ -142,7 +142,7 @@ impl Walker {
     }
 
     /// A walker that iterates as UKB does on a dense graph, where [`Walker::new`] estimates.
-    pub fn converging(graph: Arc<Graph>) -> Self {
+    pub(crate) fn converging(graph: Arc<Graph>) -> Self {
         Self { graph, exact: exact::Walk::default(), local: None, ranks: Vec::new() }
     }
 

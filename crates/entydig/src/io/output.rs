@@ -132,3 +132,8 @@ impl Write for AtomicFile {
         self.writer.flush()
     }
 }
+
+/// Whether a spreadsheet would take the text for a formula.
+pub fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@']) && text.trim().len() > 1
+}

@@ -64,7 +64,7 @@ impl LexiconBuilder {
         id
     }
 
-    pub fn find_lemgram(&self, name: &str) -> Option<LemgramId> {
+    pub(crate) fn find_lemgram(&self, name: &str) -> Option<LemgramId> {
         self.lemgrams.get_index_of(name).map(|index| LemgramId(index as u32))
     }
 

@@ -223,7 +223,7 @@ impl Lexicon {
 
     /// The multiwords that end or go on after these words: the keys of their folded forms, chained
     /// from the left with [`pair`](crate::store::pair).
-    pub fn multiwords(&self, chain: u64) -> &[Reading] {
+    pub(crate) fn multiwords(&self, chain: u64) -> &[Reading] {
         self.multiwords.get(chain)
     }
 }

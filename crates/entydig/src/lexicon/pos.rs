@@ -49,7 +49,7 @@ impl Pos {
     pub const COUNT: usize = 16;
 
     #[inline]
-    pub fn from_index(index: usize) -> Self {
+    pub(crate) fn from_index(index: usize) -> Self {
         TAGS.get(index).map_or(Other, |tags| tags.0)
     }
 
@@ -83,7 +83,7 @@ impl Pos {
 
     /// The lexicon's categories that a word with this tag may be listed under, best first.
     /// Lexicons list *snabbt* under the adjective, and participles under the verb.
-    pub fn listed_as(self) -> &'static [Pos] {
+    pub(crate) fn listed_as(self) -> &'static [Pos] {
         match self {
             Noun => &[Noun],
             Verb | Auxiliary => &[Verb],

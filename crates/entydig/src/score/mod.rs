@@ -14,14 +14,15 @@ mod usage;
 
 use std::sync::Arc;
 
-pub use baseline::{FirstSense, Random};
-pub use discourse::DiscourseRank;
+pub(crate) use baseline::{FirstSense, Random};
+pub(crate) use discourse::DiscourseRank;
 pub use ensemble::{Ensemble, Stage, Weights};
 pub use fit::{Choice, fit_weights};
 pub use instance::{Batch, Decay, Instance, Neighbour, Window};
-pub use pagerank::PageRank;
+pub(crate) use pagerank::PageRank;
 pub use profile::{Prior, ProfileIndex, ProfileMatch};
-pub use usage::{Synsets, Usage, UsageMatch};
+pub(crate) use usage::UsageMatch;
+pub use usage::{Synsets, Usage};
 
 use crate::text::{Morphology, Passage};
 use crate::vectors::WordVectors;

@@ -4,7 +4,7 @@ mod archive;
 mod packed;
 mod tables;
 
-pub use archive::{Archive, ArchiveWriter, FORMAT_VERSION, Stored};
+pub use archive::{Archive, ArchiveWriter, Stored};
 pub use packed::Packed;
 pub use tables::{Array, Lists, Multimap, Strings};
 

@@ -12,7 +12,7 @@ use super::swedish::{
 use crate::io::is_invisible;
 
 /// A stretch of a stream without a sentence end is broken at a space within this many bytes.
-pub const MAX_SENTENCE: usize = 256 << 10;
+pub(crate) const MAX_SENTENCE: usize = 256 << 10;
 
 /// In bytes.
 const MAX_ABBREVIATION: usize = 12;
@@ -181,7 +181,7 @@ fn is_abbreviation(word: &str, next: Option<char>) -> bool {
 }
 
 /// Whether the white space at `gap` holds a blank line.
-pub fn is_paragraph_break(gap: &str) -> bool {
+pub(crate) fn is_paragraph_break(gap: &str) -> bool {
     gap.len() > 1
         && (gap.contains('\u{2029}')
             || gap.matches('\n').count().max(gap.matches('\r').count()) > 1)
@@ -194,7 +194,7 @@ fn is_item(line: &str) -> bool {
 }
 
 /// Whether a sentence ends at `text[gap]`, which is the white space, if any, between two tokens.
-pub fn ends_sentence(text: &str, gap: Range<usize>) -> bool {
+pub(crate) fn ends_sentence(text: &str, gap: Range<usize>) -> bool {
     let (bytes, space) = (text.as_bytes(), &text.as_bytes()[gap.clone()]);
     let last = bytes[..gap.start].last();
     match space {
