@@ -65,7 +65,7 @@ impl Stretch {
                 let choice = |entry| {
                     let senses = &seeds.senses[own(entry)];
                     let rows = senses.iter().map(|&sense| {
-                        let mut row = field.row(sense, senses).to_vec();
+                        let mut row = field.row(sense, senses, &[]).to_vec();
                         row.resize(weights.len(), 0.0);
                         row
                     });
@@ -116,7 +116,7 @@ impl Stretch {
                 places.dedup();
                 let scores = |&sense| {
                     let others = places.iter().map(|&place| senses(place)).chain([&[][..]]);
-                    others.map(|of| dot(&field.row(sense, &[own, of].concat()), of_field)).collect()
+                    others.map(|of| dot(&field.row(sense, own, of), of_field)).collect()
                 };
                 let scores = own.iter().map(scores).collect();
                 (places, scores)

@@ -141,18 +141,17 @@ impl Field {
         })
     }
 
-    /// The evidence for one of a word's senses, as if the class lacked the senses `without`, among
-    /// which are the word's own.
-    pub fn row(&self, sense: SenseId, without: &[SenseId]) -> Row {
+    /// The evidence for one of a word's `own` senses, as if the class lacked the senses `without`.
+    pub fn row(&self, sense: SenseId, own: &[SenseId], without: &[SenseId]) -> Row {
         let Census { model, graph, tallies } = &*self.census;
         let (lexicon, nothing) = (model.lexicon(), Held::default());
         let held = |node: u32| self.held.get(&node).unwrap_or(&nothing);
-        // What is left out is unknown, so it leaves the lexicon's counts too.
+        // The word's own senses are in question, so they leave the lexicon's counts too.
         let mut left_out = FxHashMap::<u32, [Tally; 2]>::default();
-        for &sense in without {
+        for &sense in own.iter().chain(without) {
             for (step, (node, weight)) in ancestry(lexicon, sense).enumerate() {
                 let [all, believed] = left_out.entry(node).or_default();
-                all.count(step, weight, 1.0);
+                all.count(step, weight, f32::from(own.contains(&sense)));
                 believed.count(step, weight, self.beliefs[&sense]);
             }
         }
@@ -168,7 +167,8 @@ impl Field {
             edge.weight * believed / tallies[edge.node as usize].own.max(1.0)
         });
         let neighbours = neighbours.sum::<f32>() / graph.degree(path[0]).max(1.0);
-        let listed = held(path[0]).listed.own;
+        let synonyms = without.iter().filter(|&&other| lexicon.concept(other) == path[0]);
+        let listed = held(path[0]).listed.own - synonyms.count() as f32;
         [
             coverage.max(1e-12).ln(),
             (neighbours + 0.003).ln(),
