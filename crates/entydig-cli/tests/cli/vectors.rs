@@ -114,7 +114,11 @@ fn training_that_cannot_work_says_why_and_writes_nothing() {
         ("- -o w.bin --tokenised", "ost\nbil\n".repeat(600), "no sentence of more than one word"),
         ("- -o w.bin --window 0", corpus(), "window must be from 1 to 1000"),
         ("- -o w.bin --rate NaN", corpus(), "rate must be"),
-        ("- -o w.bin --tokenised --rate 1 --sample 0 --negatives 50", corpus(), "diverged"),
+        (
+            "- -o w.bin --tokenised --rate 1 --sample 0 --negatives 50 --threads 1",
+            corpus(),
+            "diverged",
+        ),
         ("- -o w.bin --contexts ./w.bin", corpus(), "named twice"),
         ("text.txt -o text.txt", corpus(), "is input too"),
         ("- -o w.bin --contexts nowhere/c.bin", corpus(), "nowhere/c.bin"),
@@ -155,7 +159,8 @@ fn pp_splits_a_word_between_its_senses_neighbours() {
 #[test]
 fn trained_lemma_vectors_go_through_pp_to_saldowsd_and_back() {
     let sandbox = Sandbox::with_full_model();
-    let train = "train words - --format lines --analyse --dimensions 16 --sample 0 -o w.bin --contexts c.bin";
+    // With several threads, runs differ, and so few words leave a topic no margin.
+    let train = "train words - --format lines --analyse --dimensions 16 --sample 0 --threads 1 -o w.bin --contexts c.bin";
     sandbox.ok(&words(train), corpus());
     sandbox.ok(&words("train pp --vectors w.bin --contexts c.bin --temperature 0"), "");
     assert_topics_decide(&sandbox, "pp");
