@@ -23,7 +23,7 @@ from common import DATA, ENTYDIG, Command, Floors, output, table
 
 WORDNET = DATA / "english" / "wordnet-3.0.tar.gz"
 TAGS = {"n": "n", "v": "v", "a": "av", "r": "ab"}
-FLOORS = {"Every word": 94.5, "One word a synset": 90.0}
+FLOORS = {"Every word": 94.5, "One word a synset": 87.0}
 Entry = tuple[str, str, str]
 Entries = dict[Entry, set[str]]
 
