@@ -39,7 +39,7 @@ def figures(model: str, corpus: Path) -> dict[str, str]:
         """From the file, and with a new tagger, as the command has it."""
         with corpus.open(encoding="utf-8") as lines:
             tokens = entydig.Tagger(model).table(lines)
-        return len([tokens[name] for name in tokens][0])
+        return len(list(map(tokens.__getitem__, tokens.keys()))[0])
 
     def rate(count: int, seconds: float) -> str:
         return f"{count / seconds / 1e6:.2f}M"

@@ -23,7 +23,8 @@ def sparv_rows() -> list[str]:
     rows = []
     for line in output(command, text).split("\n")[:-1]:
         for number, token in enumerate(json.loads(line)["tokens"], 1):
-            form, lemgram = token["form"], token.get("lemgram")
+            # A word may be divided at a line end.
+            form, lemgram = "".join(token["form"].split()), token.get("lemgram")
             short = lemgram.rpartition(".")[0] if lemgram else f"{form}..{token['pos']}"
             senses = "|".join(sense["id"] for sense in token["senses"]) or "_"
             rows.append(f"{number}\t{form}\t_\t{lemgram or '_'}\t{short}\t{senses}\n")
