@@ -1,14 +1,13 @@
 //! Tagged texts as columns, without a Python object for each token.
 
-use std::hash::Hash;
 use std::ops::Range;
 
 use entydig::lexicon::{Lexicon, SenseId};
+use entydig::store::key;
 use entydig::text::Passage;
-use indexmap::{Equivalent, IndexSet};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyDict, PyList};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::FxHashMap;
 
 use crate::source::{Extent, Piece, Source, places};
 use crate::tagger::Tagger;
@@ -16,30 +15,33 @@ use crate::tokens::probability;
 
 /// A column of few values: each row has its value's number, or -1.
 struct Coded<T> {
-    values: IndexSet<T, FxBuildHasher>,
+    /// By key, so that a row's look-up need not fetch the value from memory.
+    numbers: FxHashMap<u64, i32>,
+    values: Vec<T>,
     codes: Vec<i32>,
 }
 
 impl<T> Default for Coded<T> {
     fn default() -> Self {
-        Self { values: IndexSet::default(), codes: Vec::new() }
+        Self { numbers: FxHashMap::default(), values: Vec::new(), codes: Vec::new() }
     }
 }
 
-impl<T: Hash + Eq> Coded<T> {
-    fn push<Q: Hash + Equivalent<T> + ToOwned<Owned = T> + ?Sized>(&mut self, value: &Q) {
-        let known = self.values.get_index_of(value);
-        let code = known.unwrap_or_else(|| self.values.insert_full(value.to_owned()).0);
-        self.codes.push(code as i32);
+impl<T> Coded<T> {
+    #[inline]
+    fn push(&mut self, key: u64, value: impl FnOnce() -> T) {
+        self.codes.push(*self.numbers.entry(key).or_insert_with(|| {
+            self.values.push(value());
+            self.values.len() as i32 - 1
+        }));
     }
 }
 
 struct Row {
     sentence: usize,
     points: Range<usize>,
-    /// The lengths of these two in [`Rows::words`].
-    form: usize,
-    lemma: usize,
+    /// The form and the lemma, each as its key and its place in [`Rows::words`].
+    words: [(u64, Range<usize>); 2],
     pos: &'static str,
     best: Option<(SenseId, f32)>,
 }
@@ -59,11 +61,12 @@ impl Rows {
         for passage in passages.iter() {
             all.passages.push(Extent::of(passage));
             for (token, (sentence, points)) in passage.tokens(lexicon).zip(places(passage)) {
-                let (form, lemma, pos) = (token.form(), token.lemma(), token.pos_code());
-                all.words.extend([form, lemma]);
+                let words = [token.form(), token.lemma()].map(|word| {
+                    all.words.push_str(word);
+                    (key(word), all.words.len() - word.len()..all.words.len())
+                });
                 let best = passage.senses(token.index).first().map(|best| (best.sense, best.p));
-                let (form, lemma) = (form.len(), lemma.len());
-                all.rows.push(Row { sentence, points, form, lemma, pos, best });
+                all.rows.push(Row { sentence, points, words, pos: token.pos_code(), best });
             }
         }
         all
@@ -87,7 +90,21 @@ struct Values {
 
 impl Values {
     fn add(&mut self, pieces: Vec<Piece>, Rows { passages, rows, words }: Rows) {
-        let (mut rows, mut words) = (rows.into_iter(), words.as_str());
+        // In a loop of their own, the look-ups' cache misses overlap.
+        for (at, column) in [&mut self.form, &mut self.lemma].into_iter().enumerate() {
+            for (key, place) in rows.iter().map(|row| &row.words[at]) {
+                column.push(*key, || words[place.clone()].to_owned());
+            }
+        }
+        for row in &rows {
+            self.pos.push(key(row.pos), || row.pos);
+            match row.best {
+                Some((sense, _)) => self.sense.push(sense.0.into(), || sense),
+                None => self.sense.codes.push(-1),
+            }
+            self.p.push(row.best.map_or(f64::NAN, |(_, p)| probability(p)));
+        }
+        let mut rows = rows.into_iter();
         for (piece, extent) in pieces.iter().zip(passages) {
             if piece.is_first() {
                 self.before = Extent::default();
@@ -97,16 +114,6 @@ impl Values {
                 self.sentence.push((self.before.sentences + row.sentence) as i32);
                 self.start.push((self.before.points + row.points.start) as i32);
                 self.end.push((self.before.points + row.points.end) as i32);
-                for (column, length) in [(&mut self.form, row.form), (&mut self.lemma, row.lemma)] {
-                    column.push(&words[..length]);
-                    words = &words[length..];
-                }
-                self.pos.push(&row.pos);
-                match row.best {
-                    Some((sense, _)) => self.sense.push(&sense),
-                    None => self.sense.codes.push(-1),
-                }
-                self.p.push(row.best.map_or(f64::NAN, |(_, p)| probability(p)));
             }
             self.before.add(extent);
         }
