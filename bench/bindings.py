@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import entydig
-from common import DATA, ENTYDIG, measure, output, table
+from common import DATA, ENTYDIG, Command, measure, output, table
 
 PARAGRAPHS = 50_000
 FIRST = """
@@ -45,8 +45,10 @@ def figures(model: str, corpus: Path) -> dict[str, str]:
         return f"{count / seconds / 1e6:.2f}M"
 
     count, found = columns(), {}
-    command = measure([ENTYDIG, "tag", corpus, "--format=lines", "--model", model]).seconds
-    seconds = best(columns)
+    tag: Command = [ENTYDIG, "tag", corpus, "--format=lines", "--model", model]
+    # In turns, so that a slow spell of the machine meets both.
+    turns = [(measure(tag, runs=1).seconds, best(columns, 1)) for _ in range(5)]
+    command, seconds = map(min, zip(*turns, strict=True))
     found["`entydig tag`, text to CoNLL-U, tokens/s"] = rate(count, command)
     found["`table`, all columns read back"] = f"{rate(count, seconds)} ({command / seconds:.0%})"
 

@@ -19,6 +19,8 @@ pub const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensor
 /// Stands in for the weights, and names the files that they are split into.
 const INDEX: &str = "model.safetensors.index.json";
 
+/// Far past any encoder's sizes, and small enough that their products cannot overflow.
+const MAX_SIZE: usize = 1 << 20;
 const KINDS: [&str; 4] = ["bert", "roberta", "xlm-roberta", "camembert"];
 pub(crate) const WORD_EMBEDDINGS: &str = "embeddings.word_embeddings.weight";
 
@@ -100,7 +102,9 @@ impl Config {
             )
         } else if self.is_decoder {
             "the model is a decoder".into()
-        } else if sizes.contains(&0) || !self.hidden_size.is_multiple_of(self.num_attention_heads) {
+        } else if sizes.iter().any(|size| !(1..=MAX_SIZE).contains(size))
+            || !self.hidden_size.is_multiple_of(self.num_attention_heads)
+        {
             "these sizes make no network".into()
         } else {
             return None;

@@ -53,8 +53,20 @@ pub(crate) struct Splitter {
     room: usize,
 }
 
+/// In bytes. A far longer piece aborts the process in the tokenizer library.
+const MAX_PIECE: usize = 2048;
+
 impl Splitter {
     pub fn open(file: PathBuf, config: &Config) -> Result<Self> {
+        let mut before = ["", ""];
+        let is_overlong = |text| {
+            let key = std::mem::replace(&mut before, [text, ""]);
+            before[1] = key[0];
+            str::len(text) > MAX_PIECE && key[1] != "precompiled_charsmap"
+        };
+        if config.tokenizer.split('"').any(is_overlong) {
+            return Err(Error::new(&file, format!("a piece is over {MAX_PIECE} bytes long")));
+        }
         let tokenizer =
             tokenizers::from_str(&config.tokenizer).map_err(|cause| Error::new(&file, cause))?;
         let template = tokenizer.get_post_processor().single();

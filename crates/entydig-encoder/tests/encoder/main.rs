@@ -158,7 +158,9 @@ fn a_bad_checkpoint_is_refused_with_its_file_and_fault() {
         (FILES[0], "{", "{\"hidden_act\":\"relu\",", "the activation is relu"),
         (FILES[0], "heads\":2", "heads\":0", "these sizes make no network"),
         (FILES[0], "layers\":3", "layers\":2", "the layers 1 to 2, not 1 to 3"),
-        (FILES[0], "size\":66", "size\":9000000000", "is [66, 22], but config.json says"),
+        (FILES[0], "size\":66", "size\":900000", "is [66, 22], but config.json says"),
+        (FILES[0], "layers\":3", "layers\":18446744073709551615", "these sizes make no network"),
+        (FILES[1], "\"h\":17", &format!("\"{}\":17", "h".repeat(100_000)), "a piece is over"),
         (FILES[1], "\"h\":17", "\"h\":500", "the piece 500"),
     ] {
         let found =

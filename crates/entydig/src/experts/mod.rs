@@ -51,7 +51,7 @@ impl home::Trained for Experts {
         let Self { senses, features, weights, .. } = self;
         let fits =
             |at| weights.get(at).len() == senses.get(at).len() * (features.get(at).len() + 1);
-        (0..senses.len()).all(fits)
+        self.window <= u16::MAX.into() && (0..senses.len()).all(fits)
     }
 }
 
